@@ -1,0 +1,21 @@
+package dev.oidproxy.audit;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client connection, with what its handshake said. The names are the client's own text, cut to 256 characters.
+ *
+ * @param connection its number within one run of the proxy
+ * @param address {@code host:port}, with an IPv6 host in brackets
+ */
+public record Client(
+        long connection,
+        String address,
+        @Nullable String app,
+        @Nullable String driver,
+        @Nullable String driverVersion) {
+
+    public String host() {
+        return address.substring(0, Math.max(0, address.lastIndexOf(':')));
+    }
+}

@@ -1,0 +1,113 @@
+package dev.oidproxy.audit;
+
+import dev.oidproxy.objectid.Oid;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One line of the audit log. Every time is in microseconds since 1970, by the proxy's clock. */
+public sealed interface Event {
+    long time();
+
+    /** An event about one request. These are logged in reply order; {@link Timing} restores arrival order. */
+    sealed interface Request extends Event {
+        Timing timing();
+
+        Client client();
+
+        @Override
+        default long time() {
+            return timing().arrived();
+        }
+    }
+
+    /**
+     * A proxy process began. Every file of its log starts with this.
+     *
+     * @param proxy names this run of the proxy; sequence and connection numbers are its own
+     */
+    record Start(long time, String proxy, String version, String mode, String idScheme, long generator)
+            implements Event {}
+
+    /** The proxy stopped cleanly. */
+    record End(long time) implements Event {}
+
+    /**
+     * What a server said of itself in {@code hello}; logged when it is first seen and when it changes.
+     *
+     * @param generator the generator of the ids that it makes; MongoDB 4.2 does not tell
+     * @param clockOffset its clock minus the proxy's, in microseconds
+     */
+    record Server(
+            long time,
+            String address,
+            boolean mongos,
+            @Nullable Long generator,
+            long clockOffset) implements Event {}
+
+    /**
+     * One attempt at a command that inserts, or one part of it: a part has one namespace and at most
+     * {@link #MAX_RUNS} runs. The parts of an attempt are logged together.
+     *
+     * @param command {@code insert}, {@code update}, {@code findAndModify} or {@code bulkWrite}
+     * @param writeConcern the request's {@code w}, such as {@code majority} or {@code 0}; null if it named none
+     * @param code the code of a command error, else 0
+     * @param concernCode the code of a write concern error, else 0
+     * @param untouched why missing ids were not added; null if they were, or none was missing
+     * @param part counts from 1 to {@code parts}
+     */
+    record Write(
+            Timing timing,
+            Client client,
+            String command,
+            String ns,
+            @Nullable Session session,
+            @Nullable String writeConcern,
+            int code,
+            int concernCode,
+            @Nullable Reason untouched,
+            int part,
+            int parts,
+            List<Run> runs)
+            implements Request {
+        public static final int MAX_RUNS = 256;
+    }
+
+    /**
+     * News of a transaction, from a commit, an abort or a failed statement. Until it comes, the transaction's writes
+     * stand as {@code unconfirmed}.
+     *
+     * @param outcome {@code STORED} for a commit that succeeded, {@code ABORTED}, or {@code UNCONFIRMED} for a commit
+     *     with no clear answer, which a later event may still settle
+     */
+    record Transaction(Timing timing, Client client, Session session, Outcome outcome, int code) implements Request {}
+
+    /**
+     * A read that pages upward by {@code _id} came with a new bound. It is logged as it arrives; reads that repeat
+     * the bound are not logged. A reader is an application on one host, in one namespace.
+     *
+     * @param inclusive whether the condition was {@code $gte}
+     * @param filtered whether the read had any other condition
+     * @param previous the reader's last read before this one, which is the read that took it to this bound
+     */
+    record Poll(
+            Timing timing,
+            Client client,
+            String ns,
+            Oid bound,
+            boolean inclusive,
+            boolean filtered,
+            @Nullable Previous previous)
+            implements Request {
+        /**
+         * @param answered when its last reply passed, the replies to its {@code getMore}s included
+         * @param reads how many reads the reader made with the earlier bound
+         */
+        public record Previous(long asked, long answered, int reads) {}
+    }
+
+    /** A message that may have inserted documents was forwarded without being understood. */
+    record Unread(Timing timing, Client client, Reason reason) implements Request {}
+
+    /** The log could not be written from {@code from} until {@code time}, and so many records are missing. */
+    record Gap(long time, long from, long records, long documents) implements Event {}
+}

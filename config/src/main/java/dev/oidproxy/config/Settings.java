@@ -1,0 +1,81 @@
+package dev.oidproxy.config;
+
+import dev.oidproxy.objectid.IdScheme;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** All that {@code serve} can be told. */
+public record Settings(Network network, Ids ids, Audit audit, Security security, Limits limits, Fence fence) {
+
+    /**
+     * @param upstream a connection string, which may hold a password
+     * @param advertise the host that clients are told to use; null for the host of {@code listen}
+     * @param memberPorts the listening port of each member that has a fixed one
+     */
+    public record Network(
+            Secret upstream,
+            Address listen,
+            @Nullable String advertise,
+            Map<Address, Integer> memberPorts,
+            @Nullable Address admin,
+            int threads) {}
+
+    public record Ids(Mode mode, IdScheme scheme, @Nullable Integer counterStart) {}
+
+    public record Audit(
+            Path directory,
+            Sync sync,
+            long fileSize,
+            @Nullable Long retainSize,
+            @Nullable Duration retainAge,
+            OnFailure onFailure) {}
+
+    /**
+     * TLS towards clients, and what the operator has allowed. TLS towards the server is in the connection string.
+     *
+     * @param caFile if set, clients must show a certificate from this authority
+     */
+    public record Security(
+            @Nullable Path certificateKeyFile,
+            @Nullable Secret keyPassword,
+            @Nullable Path caFile,
+            boolean clientCertificateOptional,
+            boolean allowX509Login,
+            boolean allowLendingCertificate,
+            boolean allowRemoteClients) {}
+
+    public record Limits(int maxConnections, long maxBuffered, Duration stallTimeout, Duration drainTimeout) {}
+
+    /**
+     * @param namespaces {@code db.collection}, where {@code *} stands for any text
+     * @param apps empty for every application
+     */
+    public record Fence(List<String> namespaces, List<String> apps, Duration lag, Duration grace, Duration maxHold) {}
+
+    /** Text that must not be printed. */
+    public record Secret(String reveal) {
+        @Override
+        public String toString() {
+            return "(hidden)";
+        }
+    }
+
+    public enum Mode {
+        ASSIGN,
+        OBSERVE
+    }
+
+    public enum Sync {
+        PERIODIC,
+        ALWAYS
+    }
+
+    /** What to do with writes while the log cannot be written. */
+    public enum OnFailure {
+        SERVE,
+        REFUSE
+    }
+}

@@ -1,0 +1,5 @@
+/** Typed settings from flags, the environment and YAML. */
+@NullMarked
+package dev.oidproxy.config;
+
+import org.jspecify.annotations.NullMarked;
