@@ -123,6 +123,16 @@
         <artifactId>slf4j-simple</artifactId>
         <version>2.0.20</version>
       </dependency>
+      <dependency>
+        <groupId>org.testcontainers</groupId>
+        <artifactId>testcontainers</artifactId>
+        <version>2.0.5</version>
+      </dependency>
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcpkix-jdk18on</artifactId>
+        <version>1.87</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -1,0 +1,83 @@
+package dev.oidproxy.lab.server;
+
+import static dev.oidproxy.lab.wire.Documents.json;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Two mongos in front of two shards. Each shard, like the config server, is a replica set of one. */
+public final class ShardedCluster implements Deployment {
+    private static final int ROUTERS = 2;
+
+    private final Workspace workspace = Workspace.create();
+    private final ServerOptions options;
+    private final ReplicaSet config;
+    private final List<ReplicaSet> shards;
+    private final List<ServerProcess> routers = new ArrayList<>();
+
+    private ShardedCluster(ServerOptions options) {
+        this.options = options;
+        config = new ReplicaSet("config", options, List.of("--configsvr"));
+        shards = List.of(
+                new ReplicaSet("shard0", options, List.of("--shardsvr")),
+                new ReplicaSet("shard1", options, List.of("--shardsvr")));
+    }
+
+    public static ShardedCluster start(ServerOptions options) {
+        ShardedCluster cluster = new ShardedCluster(options);
+        return Startup.orClose(cluster, cluster::assemble);
+    }
+
+    private void assemble() {
+        config.launch();
+        shards.forEach(ReplicaSet::launch);
+        config.initiate(List.of("{}"));
+        shards.forEach(shard -> shard.initiate(List.of("{}")));
+        // A mongos that finds no config primary waits seconds before it looks again.
+        config.primary();
+
+        List<String> arguments = new ArrayList<>(List.of("--configdb", config.seedList()));
+        arguments.addAll(ReplicaSet.keyFileArguments(options, workspace));
+        for (int i = 0; i < ROUTERS; i++) {
+            routers.add(ServerProcess.launchMongos(options, arguments));
+        }
+        routers.forEach(ServerProcess::awaitFirstStart);
+        routers.get(0).createRootUser();
+        for (ReplicaSet shard : shards) {
+            shard.primary();
+            routers.get(0).run(json("{addShard: '%s'}", shard.seedList()));
+        }
+    }
+
+    public List<ServerProcess> routers() {
+        return List.copyOf(routers);
+    }
+
+    public List<ReplicaSet> shards() {
+        return shards;
+    }
+
+    /** Spreads a new collection over both shards by the hash of {@code _id}. */
+    public void shardByHashedId(String database, String collection) {
+        routers.get(0).run(json("{enableSharding: '%s'}", database));
+        routers.get(0).run(json("{shardCollection: '%s.%s', key: {_id: 'hashed'}}", database, collection));
+    }
+
+    @Override
+    public List<String> addresses() {
+        return routers.stream().map(ServerProcess::address).toList();
+    }
+
+    @Override
+    public ServerOptions options() {
+        return options;
+    }
+
+    @Override
+    public void close() {
+        routers.forEach(ServerProcess::close);
+        shards.forEach(ReplicaSet::close);
+        config.close();
+        workspace.close();
+    }
+}
