@@ -1,0 +1,8 @@
+package dev.oidproxy.audit;
+
+/**
+ * An event and where it happened.
+ *
+ * @param proxy the run of the proxy that logged it, as its {@link Event.Start} names it
+ */
+public record Entry(String proxy, Event event) {}

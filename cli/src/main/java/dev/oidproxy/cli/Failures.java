@@ -1,0 +1,69 @@
+package dev.oidproxy.cli;
+
+import dev.oidproxy.audit.Text;
+import dev.oidproxy.config.SettingsException;
+import dev.oidproxy.config.Spelling;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Turns what a command throws into one sentence and an exit status. Only a bug shows a stack trace. */
+final class Failures {
+    private Failures() {}
+
+    static int ofUsage(ParameterException failure) {
+        CommandLine command = failure.getCommandLine();
+        String cause = failure instanceof UnmatchedArgumentException unmatched
+                        && !unmatched.getUnmatched().isEmpty()
+                ? unknown(command, unmatched.getUnmatched().get(0))
+                : String.valueOf(failure.getMessage());
+        String help = "See '" + command.getCommandSpec().qualifiedName() + " --help'.";
+        return say(command, cause + (cause.endsWith("?") || cause.endsWith(".") ? " " : ". ") + help, Exit.USAGE);
+    }
+
+    static int ofRun(Throwable thrown, CommandLine command) {
+        Throwable failure = thrown instanceof UncheckedIOException unchecked ? unchecked.getCause() : thrown;
+        if (failure instanceof StandardOutput.Closed) {
+            return Exit.OK;
+        } else if (failure instanceof SettingsException) {
+            return say(command, String.valueOf(failure.getMessage()), Exit.USAGE);
+        } else if (failure instanceof NoSuchFileException missing && missing.getReason() == null) {
+            return say(command, missing.getFile() + ": no such file or directory", Exit.COULD_NOT_RUN);
+        } else if (failure instanceof AccessDeniedException denied && denied.getReason() == null) {
+            return say(command, denied.getFile() + ": permission denied", Exit.COULD_NOT_RUN);
+        } else if (failure instanceof IOException) {
+            return say(command, String.valueOf(failure.getMessage()), Exit.COULD_NOT_RUN);
+        } else if (failure instanceof OutOfMemoryError) {
+            return say(command, "out of memory; give it more with OIDPROXY_JAVA_OPTS=-Xmx1g", Exit.COULD_NOT_RUN);
+        }
+        say(command, "this is a bug; please report it with these lines", Exit.COULD_NOT_RUN);
+        thrown.printStackTrace(command.getErr());
+        return Exit.COULD_NOT_RUN;
+    }
+
+    /** Shows no option's value, which may be a password. */
+    private static String unknown(CommandLine command, String argument) {
+        String word = argument.split("=", 2)[0];
+        if (word.startsWith("-")) {
+            List<String> options =
+                    List.copyOf(command.getCommandSpec().optionsMap().keySet());
+            return "unknown option " + word + "; did you mean " + Spelling.nearest(word, options) + "?";
+        }
+        if (command.getParent() == null && !command.getSubcommands().isEmpty()) {
+            List<String> commands = List.copyOf(command.getSubcommands().keySet());
+            return "unknown command '" + word + "'; did you mean " + Spelling.nearest(word, commands) + "?";
+        }
+        return "unexpected argument '" + argument + "'";
+    }
+
+    private static int say(CommandLine command, String sentence, int status) {
+        String withoutPasswords = sentence.replaceAll("://\\S*@", "://(hidden)@");
+        command.getErr().println("oidproxy: " + Text.printable(withoutPasswords));
+        return status;
+    }
+}
