@@ -1,0 +1,29 @@
+package dev.oidproxy.audit.log;
+
+import dev.oidproxy.audit.Client;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The clients that a file has introduced. A connection displaces the one whose number is equal modulo {@link #SLOTS},
+ * which the writer then introduces again. Writer and reader forget alike, so both are bounded and neither is ever wrong.
+ */
+final class ClientTable {
+    static final int SLOTS = 16_384;
+
+    private final @Nullable Client[] slots = new Client[SLOTS];
+
+    void put(Client client) {
+        slots[Math.floorMod(client.connection(), SLOTS)] = client;
+    }
+
+    @Nullable
+    Client get(long connection) {
+        Client client = slots[Math.floorMod(connection, SLOTS)];
+        return client != null && client.connection() == connection ? client : null;
+    }
+
+    void clear() {
+        Arrays.fill(slots, null);
+    }
+}

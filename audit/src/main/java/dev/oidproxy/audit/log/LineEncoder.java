@@ -1,0 +1,171 @@
+package dev.oidproxy.audit.log;
+
+import dev.oidproxy.audit.Client;
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.IdType;
+import dev.oidproxy.audit.Run;
+import dev.oidproxy.audit.Session;
+import dev.oidproxy.audit.Timing;
+import java.util.List;
+
+/** Turns events into the lines of format 1, which docs/log-format.md describes and {@link LineDecoder} reads. */
+final class LineEncoder {
+    static final int FORMAT = 1;
+
+    private static final int GENERATOR_DIGITS = 10;
+
+    private final JsonBuffer json;
+    private final Event.Start start;
+    private final ClientTable clients = new ClientTable();
+    private long lines;
+
+    LineEncoder(JsonBuffer json, Event.Start start) {
+        this.json = json;
+        this.start = start;
+    }
+
+    /** The number of the last line. */
+    long lines() {
+        return lines;
+    }
+
+    /** Takes back the lines after that one, which never reached a file, and with them the clients that they named. */
+    void rewind(long lastLine) {
+        json.clear();
+        clients.clear();
+        lines = lastLine;
+    }
+
+    void beginFile(int file) {
+        clients.clear();
+        begin("start", start.time())
+                .number("file", file)
+                .text("version", start.version())
+                .text("mode", start.mode())
+                .text("idScheme", start.idScheme())
+                .hex("generator", start.generator(), GENERATOR_DIGITS);
+        end();
+    }
+
+    void encode(Event event) {
+        if (event instanceof Event.Write write) {
+            write(write);
+        } else if (event instanceof Event.Transaction transaction) {
+            request("transaction", transaction);
+            session(transaction.session());
+            json.text("outcome", Labels.OUTCOME.of(transaction.outcome())).numberUnlessZero("code", transaction.code());
+        } else if (event instanceof Event.Poll poll) {
+            poll(poll);
+        } else if (event instanceof Event.Unread unread) {
+            request("unread", unread).text("reason", Labels.REASON.of(unread.reason()));
+        } else if (event instanceof Event.Server server) {
+            server(server);
+        } else if (event instanceof Event.Gap gap) {
+            begin("gap", gap.time())
+                    .time("since", gap.from())
+                    .number("records", gap.records())
+                    .number("documents", gap.documents());
+        } else if (event instanceof Event.End) {
+            begin("end", event.time());
+        } else {
+            throw new IllegalArgumentException("the log writes its own start records");
+        }
+        end();
+    }
+
+    private void write(Event.Write write) {
+        request("write", write).text("command", write.command()).text("ns", write.ns());
+        if (write.session() != null) {
+            session(write.session());
+        }
+        json.text("w", write.writeConcern())
+                .numberUnlessZero("code", write.code())
+                .numberUnlessZero("concernCode", write.concernCode());
+        if (write.untouched() != null) {
+            json.text("reason", Labels.REASON.of(write.untouched()));
+        }
+        if (write.parts() > 1) {
+            json.number("part", write.part()).number("parts", write.parts());
+        }
+        json.name("ids").put('[');
+        List<Run> runs = write.runs();
+        for (int i = 0; i < runs.size(); i++) {
+            run(runs.get(i));
+        }
+        json.put(']');
+    }
+
+    private void run(Run run) {
+        json.begin().id("first", run.first()).number("count", run.count());
+        if (run.type() != IdType.OBJECT_ID) {
+            json.text("idType", Labels.ID_TYPE.of(run.type()));
+        }
+        json.text("origin", Labels.ORIGIN.of(run.origin()))
+                .text("outcome", Labels.OUTCOME.of(run.outcome()))
+                .numberUnlessZero("code", run.code())
+                .flag("duplicateId", run.duplicateId())
+                .flag("retried", run.retried())
+                .put('}');
+    }
+
+    private void poll(Event.Poll poll) {
+        request("poll", poll)
+                .text("ns", poll.ns())
+                .id("bound", poll.bound())
+                .flag("inclusive", poll.inclusive())
+                .flag("filtered", poll.filtered());
+        Event.Poll.Previous previous = poll.previous();
+        if (previous != null) {
+            json.time("previousAsked", previous.asked())
+                    .time("previousAnswered", previous.answered())
+                    .number("previousReads", previous.reads());
+        }
+    }
+
+    private void server(Event.Server server) {
+        begin("server", server.time()).text("address", server.address()).flag("mongos", server.mongos());
+        if (server.generator() != null) {
+            json.hex("generator", server.generator(), GENERATOR_DIGITS);
+        }
+        json.numberUnlessZero("clockOffsetMicros", server.clockOffset());
+    }
+
+    private void session(Session session) {
+        json.hex("session", session.hash(), 16)
+                .number("txnNumber", session.txnNumber())
+                .flag("inTransaction", session.transaction());
+    }
+
+    private JsonBuffer request(String type, Event.Request request) {
+        Timing timing = request.timing();
+        Client client = request.client();
+        if (!client.equals(clients.get(client.connection()))) {
+            clients.put(client);
+            begin("client", timing.arrived())
+                    .number("conn", client.connection())
+                    .text("address", client.address())
+                    .text("app", client.app())
+                    .text("driver", client.driver())
+                    .text("driverVersion", client.driverVersion());
+            end();
+        }
+        return begin(type, timing.arrived())
+                .time("replied", timing.replied())
+                .number("seq", timing.seq())
+                .number("low", timing.low())
+                .number("conn", client.connection());
+    }
+
+    private JsonBuffer begin(String type, long time) {
+        return json.begin()
+                .number("v", FORMAT)
+                .text("proxy", start.proxy())
+                .number("n", ++lines)
+                .text("type", type)
+                .time("time", time);
+    }
+
+    private void end() {
+        json.put('}').put('\n');
+    }
+}

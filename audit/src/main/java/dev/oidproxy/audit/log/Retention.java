@@ -1,0 +1,88 @@
+package dev.oidproxy.audit.log;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.stream.Stream;
+
+/** Deletes the oldest log files of a directory, whichever run wrote them, but never one that is being written. */
+final class Retention {
+    private record Old(RunFiles.Member file, long size, Instant written) {}
+
+    private Retention() {}
+
+    static void apply(AuditLog.Options options, Instant now) throws IOException {
+        if (options.retainSize() == null && options.retainAge() == null) {
+            return;
+        }
+        long most = options.retainSize() == null ? Long.MAX_VALUE : options.retainSize();
+        Instant oldest = options.retainAge() == null ? Instant.MIN : now.minus(options.retainAge());
+        // A run loses its files from the front only, so that what is left of it has no holes.
+        PriorityQueue<List<Old>> runs =
+                new PriorityQueue<>(Comparator.comparing(run -> run.get(0).written()));
+        try {
+            runs.addAll(list(options.directory()));
+            long total =
+                    runs.stream().flatMap(List::stream).mapToLong(Old::size).sum();
+            while (!runs.isEmpty()) {
+                List<Old> run = runs.remove();
+                Old old = run.remove(0);
+                if (total <= most && !old.written().isBefore(oldest)) {
+                    return;
+                }
+                if (!run.isEmpty()) {
+                    prune(old.file());
+                    runs.add(run);
+                    total -= old.size();
+                } else if (!old.file().run().isRunning()) {
+                    deleteLast(old.file());
+                    total -= old.size();
+                }
+            }
+        } catch (NoSuchFileException e) {
+            // Another proxy is pruning this directory right now; the next round sees what it left.
+            return;
+        }
+    }
+
+    /** The file becomes its own mark, which needs no free space. */
+    private static void prune(RunFiles.Member file) throws IOException {
+        Path mark = file.run().prunedMark(file.number());
+        Files.move(file.path(), mark, StandardCopyOption.ATOMIC_MOVE);
+        Files.write(mark, new byte[0], StandardOpenOption.TRUNCATE_EXISTING);
+        Files.deleteIfExists(file.run().prunedMark(file.number() - 1));
+    }
+
+    private static void deleteLast(RunFiles.Member file) throws IOException {
+        Files.delete(file.path());
+        Files.deleteIfExists(file.run().prunedMark(file.number() - 1));
+        Files.deleteIfExists(file.run().lockFile());
+    }
+
+    private static List<List<Old>> list(Path directory) throws IOException {
+        List<RunFiles.Member> files;
+        try (Stream<Path> paths = Files.list(directory)) {
+            files = paths.flatMap(path -> RunFiles.member(path).stream())
+                    .sorted(Comparator.comparingInt(RunFiles.Member::number))
+                    .toList();
+        }
+        Map<RunFiles, List<Old>> runs = new HashMap<>();
+        for (RunFiles.Member file : files) {
+            BasicFileAttributes about = Files.readAttributes(file.path(), BasicFileAttributes.class);
+            runs.computeIfAbsent(file.run(), run -> new ArrayList<>())
+                    .add(new Old(file, about.size(), about.lastModifiedTime().toInstant()));
+        }
+        return List.copyOf(runs.values());
+    }
+}
