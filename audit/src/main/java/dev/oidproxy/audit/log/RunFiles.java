@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The files of one run of the proxy. No two runs share a stem, so they can share a directory.
@@ -63,6 +64,15 @@ record RunFiles(Path directory, String stem) {
 
     Path prunedMark(int number) {
         return numbered(number, "pruned");
+    }
+
+    /** Whether it was retention that deleted the file of that number. */
+    boolean isPruned(int number) throws IOException {
+        Pattern mark = Pattern.compile(Pattern.quote(stem) + "-([0-9]{6,9})\\.pruned");
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.map(file -> mark.matcher(String.valueOf(file.getFileName())))
+                    .anyMatch(name -> name.matches() && Integer.parseInt(name.group(1)) >= number);
+        }
     }
 
     Path lockFile() {

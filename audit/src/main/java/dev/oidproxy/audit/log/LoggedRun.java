@@ -1,0 +1,98 @@
+package dev.oidproxy.audit.log;
+
+import dev.oidproxy.audit.log.LineDecoder.Line;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * The files that one run of a proxy left, in order. They are told by their contents, so they may have been renamed.
+ *
+ * @param running whether the proxy was alive when the files were listed
+ */
+record LoggedRun(String proxy, List<File> files, boolean running) {
+    private static final int MAX_DEPTH = 3;
+
+    /** A file with so many bad lines before a good one is taken for something else. */
+    private static final int MAX_BAD_START = 100;
+
+    record File(Path path, long size, Line first) {}
+
+    long began() {
+        return files.get(0).first().time();
+    }
+
+    /** In the order in which they began. */
+    static List<LoggedRun> find(List<Path> paths, Consumer<Damage> damage) throws IOException {
+        Map<String, TreeMap<Long, File>> byProxy = new TreeMap<>();
+        LineDecoder decoder = new LineDecoder();
+        for (Path given : paths) {
+            boolean found = false;
+            for (Path path : candidates(given)) {
+                Optional<File> file = identify(path, decoder, damage);
+                found |= file.isPresent() || RunFiles.member(path).isPresent();
+                file.ifPresent(it -> byProxy.computeIfAbsent(it.first().proxy(), proxy -> new TreeMap<>())
+                        .merge(it.first().number(), it, LoggedRun::fullerCopy));
+            }
+            if (!found) {
+                throw new IOException(
+                        given + " holds no audit log; name the directory that the proxy was given as --audit-dir");
+            }
+        }
+        List<LoggedRun> runs = new ArrayList<>();
+        for (Map.Entry<String, TreeMap<Long, File>> run : byProxy.entrySet()) {
+            Optional<RunFiles.Member> last =
+                    RunFiles.member(run.getValue().lastEntry().getValue().path());
+            boolean running = last.isPresent() && last.get().run().isRunning();
+            runs.add(new LoggedRun(run.getKey(), List.copyOf(run.getValue().values()), running));
+        }
+        runs.sort(Comparator.comparingLong(LoggedRun::began));
+        return runs;
+    }
+
+    private static TreeSet<Path> candidates(Path given) throws IOException {
+        try (Stream<Path> paths = Files.walk(given, MAX_DEPTH, FileVisitOption.FOLLOW_LINKS)) {
+            return new TreeSet<>(
+                    paths.filter(path -> path.equals(given) || path.toString().matches(".*\\.jsonl(\\.gz)?"))
+                            .filter(Files::isRegularFile)
+                            .toList());
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    private static Optional<File> identify(Path path, LineDecoder decoder, Consumer<Damage> damage) throws IOException {
+        boolean ours = RunFiles.member(path).isPresent();
+        try (FileCursor cursor = new FileCursor(path, decoder)) {
+            Line first = cursor.next(ours ? Long.MAX_VALUE : MAX_BAD_START);
+            if (first != null) {
+                return Optional.of(new File(path, Files.size(path), first));
+            }
+            if (ours && cursor.badLines() > 0) {
+                damage.accept(new Damage(Damage.Kind.BAD_LINES, "unknown", 0, cursor.badLines(), cursor.firstFault()));
+            }
+            return Optional.empty();
+        } catch (NoSuchFileException prunedMeanwhile) {
+            return Optional.empty();
+        }
+    }
+
+    /** A file counts once, although it was named twice, was copied, or is being gzipped. */
+    private static File fullerCopy(File one, File other) {
+        Comparator<File> fuller = Comparator.<File, Boolean>comparing(file -> !FileCursor.isGzipped(file.path()))
+                .thenComparingLong(File::size);
+        return fuller.compare(one, other) >= 0 ? one : other;
+    }
+}

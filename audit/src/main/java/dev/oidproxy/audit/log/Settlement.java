@@ -1,0 +1,163 @@
+package dev.oidproxy.audit.log;
+
+import dev.oidproxy.audit.Entry;
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Session;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.Consumer;
+
+/**
+ * Takes entries in arrival order and gives each write once, with its final outcomes: transactions are resolved, also
+ * across proxies, and retries are folded so that an id appears once.
+ *
+ * <p>All that comes out is in one arrival order, so a write that waits for news holds up the line. When the line is
+ * full that write steps aside, and comes when it is settled. A write whose news does not come within {@link #WINDOW},
+ * or for which there is no room, stands as it was logged.
+ */
+public final class Settlement implements Consumer<Entry> {
+    /** Well beyond the two minutes for which drivers retry a transaction. */
+    public static final Duration WINDOW = Duration.ofMinutes(10);
+
+    /** How long a write holds up the line under {@link #advance}. */
+    public static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private static final long WINDOW_MICROS = WINDOW.toNanos() / 1000;
+
+    private final int capacity;
+    private final Consumer<Settled> writes;
+    private final Consumer<Entry> others;
+
+    private final Queue<Pending> line = new ArrayDeque<>();
+    private long lineWeight;
+
+    /** Stories with writes that wait, the one with the oldest news first. */
+    private final Map<Session, Story> waiting = new LinkedHashMap<>();
+
+    private long waitingWeight;
+
+    /** The last closed story of each session. A session does one thing at a time, so only that one can be retried. */
+    private final Map<Long, Story> latest = new LinkedHashMap<>();
+
+    private long latestWeight;
+
+    /** The capacity counts runs of ids. It bounds the line, the writes that wait, and those remembered, each. */
+    public Settlement(int capacity, Consumer<Settled> writes, Consumer<Entry> others) {
+        this.capacity = capacity;
+        this.writes = writes;
+        this.others = others;
+    }
+
+    @Override
+    public void accept(Entry entry) {
+        Event event = entry.event();
+        expire(event.time());
+        Pending pending = new Pending(entry);
+        line.add(pending);
+        lineWeight += pending.weight();
+        if (event instanceof Event.Write write && write.session() != null) {
+            Story story = take(write.session());
+            story.add(pending);
+            putBack(story, event.time());
+        } else if (event instanceof Event.Transaction news) {
+            Story story = take(news.session());
+            story.hear(news);
+            putBack(story, event.time());
+        }
+        release(Long.MIN_VALUE);
+    }
+
+    /** Lets time pass without an entry, for a caller that follows a running proxy. */
+    public void advance(long nowMicros) {
+        expire(nowMicros);
+        release(nowMicros - PATIENCE.toNanos() / 1000);
+    }
+
+    /** Passes on all that still waits. */
+    public void drain() {
+        while (!waiting.isEmpty()) {
+            close(take(oldestWaiting().session));
+        }
+        release(Long.MIN_VALUE);
+    }
+
+    private Story take(Session session) {
+        Story story = waiting.remove(session);
+        if (story != null) {
+            waitingWeight -= story.weight();
+            return story;
+        }
+        story = latest.get(session.hash());
+        if (story == null || !story.session.equals(session)) {
+            return new Story(session);
+        }
+        forget(story);
+        return story;
+    }
+
+    private void putBack(Story story, long time) {
+        story.lastNews = time;
+        if (story.isComplete()) {
+            close(story);
+        } else {
+            waiting.put(story.session, story);
+            waitingWeight += story.weight();
+        }
+    }
+
+    private void expire(long now) {
+        while (!waiting.isEmpty() && (waitingWeight > capacity || now - oldestWaiting().lastNews > WINDOW_MICROS)) {
+            close(take(oldestWaiting().session));
+        }
+    }
+
+    private Story oldestWaiting() {
+        return waiting.values().iterator().next();
+    }
+
+    private void close(Story story) {
+        for (Pending write : story.close()) {
+            if (write.left) {
+                writes.accept(write.settled());
+            }
+        }
+        Story other = latest.get(story.session.hash());
+        if (other != null) {
+            if (other.session.txnNumber() > story.session.txnNumber()) {
+                return;
+            }
+            forget(other);
+        }
+        latest.put(story.session.hash(), story);
+        latestWeight += story.weight();
+        while (latestWeight > capacity) {
+            forget(latest.values().iterator().next());
+        }
+    }
+
+    private void forget(Story story) {
+        latest.remove(story.session.hash());
+        latestWeight -= story.weight();
+    }
+
+    /** An open write steps aside if it came before that time. */
+    private void release(long impatientBefore) {
+        while (!line.isEmpty()) {
+            Pending first = line.element();
+            if (first.open && lineWeight <= capacity && first.entry.event().time() >= impatientBefore) {
+                return;
+            }
+            line.remove();
+            lineWeight -= first.weight();
+            first.left = true;
+            if (!(first.entry.event() instanceof Event.Write)) {
+                others.accept(first.entry);
+            } else if (!first.open) {
+                writes.accept(first.settled());
+            }
+        }
+    }
+}
