@@ -50,6 +50,7 @@ public sealed interface Event {
      *
      * @param command {@code insert}, {@code update}, {@code findAndModify} or {@code bulkWrite}
      * @param writeConcern the request's {@code w}, such as {@code majority} or {@code 0}; null if it named none
+     * @param answered false if no reply came; a commit then does not prove that this statement was part of it
      * @param code the code of a command error, else 0
      * @param concernCode the code of a write concern error, else 0
      * @param untouched why missing ids were not added; null if they were, or none was missing
@@ -62,6 +63,7 @@ public sealed interface Event {
             String ns,
             @Nullable Session session,
             @Nullable String writeConcern,
+            boolean answered,
             int code,
             int concernCode,
             @Nullable Reason untouched,

@@ -101,6 +101,7 @@ final class LineDecoder {
         long documents;
         long clockOffset;
         boolean inTransaction;
+        boolean unanswered;
         boolean mongos;
         boolean inclusive;
         boolean filtered;
@@ -198,6 +199,7 @@ final class LineDecoder {
 
         private void readRare(String name, JsonParser json) {
             switch (name) {
+                case "unanswered" -> unanswered = json.getBooleanValue();
                 case "code" -> code = json.getIntValue();
                 case "concernCode" -> concernCode = json.getIntValue();
                 case "reason" -> reason = Labels.REASON.parse(text(json));
@@ -270,6 +272,7 @@ final class LineDecoder {
                     need(ns, "ns"),
                     session(),
                     writeConcern,
+                    !unanswered,
                     code,
                     concernCode,
                     reason,

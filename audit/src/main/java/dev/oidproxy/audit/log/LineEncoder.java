@@ -79,6 +79,7 @@ final class LineEncoder {
             session(write.session());
         }
         json.text("w", write.writeConcern())
+                .flag("unanswered", !write.answered())
                 .numberUnlessZero("code", write.code())
                 .numberUnlessZero("concernCode", write.concernCode());
         if (write.untouched() != null) {

@@ -47,6 +47,7 @@ final class Pending {
                 logged.ns(),
                 logged.session(),
                 logged.writeConcern(),
+                logged.answered(),
                 logged.code(),
                 logged.concernCode(),
                 logged.untouched(),

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.log;
 
+import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.objectid.Oid;
@@ -66,7 +67,7 @@ final class Retries {
                 merge(before, again);
             }
         }
-        if (!aligned && isAnswered(retry)) {
+        if (!aligned && isAnswered(retry.get(0).write())) {
             // An update without a reply could only count the upserts that it might make; the answer names those it did.
             for (Document guess : known) {
                 guess.dropped |= guess.part.open && guess.run.first() == null && guess.run.outcome() != Outcome.STORED;
@@ -124,12 +125,8 @@ final class Retries {
                 && one.write().ns().equals(other.write().ns());
     }
 
-    private static boolean isAnswered(List<Pending> attempt) {
-        return !attempt.get(0).write().command().equals("insert")
-                && attempt.stream()
-                        .flatMap(part -> part.write().runs().stream())
-                        .allMatch(run -> run.outcome() == Outcome.STORED)
-                && attempt.get(0).write().code() == 0;
+    private static boolean isAnswered(Event.Write write) {
+        return !write.command().equals("insert") && write.answered() && write.code() == 0;
     }
 
     private static long logged(List<Pending> attempt) {

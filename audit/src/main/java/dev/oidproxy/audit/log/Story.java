@@ -6,12 +6,16 @@ import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Session;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What is known under one {@link Session}: the statements and the end of a transaction, or the tries of a write. */
 final class Story {
     /** Later tries are folded into these but not remembered. */
     private static final int MAX_TRIES = 16;
+
+    /** DuplicateKey and DocumentValidationFailure. */
+    private static final Set<Integer> FINAL_CODES = Set.of(11_000, 121);
 
     final Session session;
 
@@ -76,12 +80,21 @@ final class Story {
         }
         for (Pending part : open) {
             for (Run run : part.runs) {
-                if (run.outcome() != Outcome.STORED) {
+                if (run.outcome() != Outcome.STORED && !isRefusedForGood(part.write(), run)) {
                     return false;
                 }
             }
         }
         return unfinishedTry.isEmpty();
+    }
+
+    /** Other refusals, such as that of a member which is no longer primary, are what drivers retry. */
+    private static boolean isRefusedForGood(Event.Write write, Run run) {
+        return run.outcome() == Outcome.FAILED
+                && write.answered()
+                && (run.code() != 0
+                        ? FINAL_CODES.contains(run.code())
+                        : write.code() == 0 || FINAL_CODES.contains(write.code()));
     }
 
     /** Ends the wait of the open writes, and gives them. */
@@ -105,9 +118,9 @@ final class Story {
             statement.committed = firstCommit;
             statement.visible = Math.max(statement.visible, firstCommit);
         }
-        // A commit does not show that a statement which failed, or got no reply, was part of the transaction.
+        // A commit does not show that a statement which got no reply was part of the transaction.
         if (verdict == null
-                || (verdict.outcome() == Outcome.STORED && statement.write().code() != 0)) {
+                || (verdict.outcome() == Outcome.STORED && !statement.write().answered())) {
             return;
         }
         Outcome outcome = verdict.outcome();
