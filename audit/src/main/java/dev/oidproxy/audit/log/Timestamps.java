@@ -10,7 +10,7 @@ import java.util.Locale;
  * Microseconds since 1970 to and from {@code 2026-01-01T00:00:00.000000Z}. Neighbouring lines share their second, so
  * an instance remembers the last one and does only the fraction itself.
  */
-final class Timestamps {
+public final class Timestamps {
     static final int MICROS = 1_000_000;
     static final int FRACTION_DIGITS = 6;
 
@@ -38,7 +38,7 @@ final class Timestamps {
         return prefix;
     }
 
-    String format(long micros) {
+    public String format(long micros) {
         return prefix(micros)
                 + Integer.toString(MICROS + Math.floorMod(micros, MICROS)).substring(1) + "Z";
     }

@@ -1,0 +1,97 @@
+package dev.oidproxy.audit.export;
+
+import dev.oidproxy.audit.Client;
+import dev.oidproxy.audit.Entry;
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Outcome;
+import dev.oidproxy.audit.Run;
+import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.log.LogReader;
+import dev.oidproxy.audit.log.Settled;
+import dev.oidproxy.audit.log.Settlement;
+import dev.oidproxy.audit.log.Timestamps;
+import dev.oidproxy.objectid.Oid;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Writes one row for each document of a log, with its final outcome. */
+public final class Export {
+    private static final List<String> COLUMNS =
+            List.of("id", "ns", "origin", "outcome", "generator", "app", "driver", "client", "time");
+    private static final int MAX_HELD_RUNS = 100_000;
+
+    private final Rows rows;
+    private final Selection selection;
+    private final Consumer<String> warnings;
+    private final Timestamps timestamps = new Timestamps();
+    private long unread;
+
+    public record Selection(Predicate<String> namespaces, Set<Outcome> outcomes) {}
+
+    private Export(Rows rows, Selection selection, Consumer<String> warnings) {
+        this.rows = rows;
+        this.selection = selection;
+        this.warnings = warnings;
+    }
+
+    /** The warnings are sentences on what the log, and so the export, may lack. */
+    public static void write(
+            List<Path> logs, Selection selection, Rows.Format format, Writer out, Consumer<String> warnings)
+            throws IOException {
+        Rows rows = new Rows(out, format, COLUMNS);
+        Export export = new Export(rows, selection, warnings);
+        Settlement settlement = new Settlement(MAX_HELD_RUNS, export::write, export::note);
+        LogReader.read(logs, settlement, damage -> warnings.accept(damage.detail()), fraction -> {});
+        settlement.drain();
+        // Not closed after a failure, which would print a header above no result.
+        rows.close();
+        if (export.unread > 0) {
+            warnings.accept("messages that the proxy could not read may have inserted documents: " + export.unread);
+        }
+    }
+
+    private void write(Settled settled) {
+        Event.Write write = settled.write();
+        if (!selection.namespaces().test(write.ns())) {
+            return;
+        }
+        Client client = write.client();
+        String time = timestamps.format(write.time());
+        for (Run run : write.runs()) {
+            if (!selection.outcomes().contains(run.outcome())) {
+                continue;
+            }
+            Oid first = run.first();
+            String generator = first == null ? null : Oid.generatorHex(first.generator());
+            String origin = Text.label(run.origin());
+            String outcome = Text.label(run.outcome());
+            for (int i = 0; i < run.count(); i++) {
+                String id = first == null ? null : first.plus(i).toString();
+                rows.write(
+                        id,
+                        write.ns(),
+                        origin,
+                        outcome,
+                        generator,
+                        client.app(),
+                        client.driver(),
+                        client.address(),
+                        time);
+            }
+        }
+    }
+
+    private void note(Entry entry) {
+        if (entry.event() instanceof Event.Gap gap) {
+            warnings.accept("the log could not be written from " + timestamps.format(gap.from()) + " to "
+                    + timestamps.format(gap.time()) + "; documents lost from it: " + gap.documents());
+        } else if (entry.event() instanceof Event.Unread) {
+            unread++;
+        }
+    }
+}
