@@ -23,6 +23,10 @@ public final class Main {
     /** In the order of the help text. */
     private static final List<Class<?>> COMMANDS = List.of(
             // One a line.
+            ExportCommand.class,
+            InspectCommand.class,
+            RangeCommand.class,
+            OddsCommand.class,
             CommandLine.HelpCommand.class);
 
     private Main() {}
@@ -36,6 +40,7 @@ public final class Main {
     static int run(PrintWriter out, PrintWriter err, String... args) {
         CommandLine line = new CommandLine(new Main());
         commandsFor(args).forEach(line::addSubcommand);
+        Converters.register(line);
         line.setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)

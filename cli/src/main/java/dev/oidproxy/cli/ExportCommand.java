@@ -1,0 +1,65 @@
+package dev.oidproxy.cli;
+
+import dev.oidproxy.audit.Outcome;
+import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.export.Export;
+import dev.oidproxy.audit.export.Rows;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.FilenameUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "export", description = "List every document of an audit log, with who made its id and its outcome.")
+@SuppressWarnings("NullAway.Init")
+final class ExportCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(arity = "1..*", paramLabel = "DIR", description = "Audit directories or files, read as one log.")
+    private List<Path> logs;
+
+    @Option(names = "--format", paramLabel = "json|csv", description = "JSON lines (the default) or CSV.")
+    private Rows.Format format = Rows.Format.JSON;
+
+    @Option(
+            names = "--ns",
+            paramLabel = "DB.COLLECTION",
+            split = ",",
+            description = "Only these namespaces; * stands for any text.")
+    private List<String> namespaces = new ArrayList<>();
+
+    @Option(
+            names = "--outcome",
+            paramLabel = "OUTCOME",
+            split = ",",
+            description = "Only these outcomes: stored, failed, aborted, unconfirmed.")
+    private Set<Outcome> outcomes = EnumSet.noneOf(Outcome.class);
+
+    @Override
+    public Integer call() throws IOException {
+        Export.Selection selection =
+                new Export.Selection(this::isWanted, outcomes.isEmpty() ? EnumSet.allOf(Outcome.class) : outcomes);
+        PrintWriter err = spec.commandLine().getErr();
+        Export.write(
+                logs,
+                selection,
+                format,
+                spec.commandLine().getOut(),
+                warning -> err.println("oidproxy: warning: " + Text.printable(warning)));
+        return Exit.OK;
+    }
+
+    private boolean isWanted(String ns) {
+        return namespaces.isEmpty() || namespaces.stream().anyMatch(glob -> FilenameUtils.wildcardMatch(ns, glob));
+    }
+}
