@@ -1,0 +1,185 @@
+package dev.oidproxy.audit.analysis;
+
+import dev.oidproxy.audit.Entry;
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.log.ArrivalOrder;
+import dev.oidproxy.audit.log.Settlement;
+import dev.oidproxy.objectid.Oid;
+import java.time.InstantSource;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs the analysis inside the proxy, off the event loops. Its thread wakes a few times a second, and logs new
+ * findings, counter wraps and a line of totals each minute in which they changed.
+ */
+public final class LiveAnalysis implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LiveAnalysis.class);
+
+    /** Runs of ids that may wait for the thread; events beyond that are dropped from the analysis, not from the log. */
+    private static final int BACKLOG = 65_536;
+
+    /** How much may be held back behind a slow request or an open transaction. */
+    private static final int HELD = 8192;
+
+    private static final long PAUSE_MILLIS = 200;
+    private static final long TOTALS_EVERY = 60 * Sighting.SECOND;
+
+    private final InstantSource clock;
+    private final Queue<Event> backlog = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger waiting = new AtomicInteger();
+    private final AtomicLong dropped = new AtomicLong();
+    private final CountDownLatch closing = new CountDownLatch(1);
+    private final Thread thread = new Thread(this::run, "oidproxy-analysis");
+    private volatile Map<Finding.Kind, Long> counts = Map.of();
+
+    private final Analysis analysis;
+    private final Settlement settlement;
+    private final ArrivalOrder order;
+    private int announced;
+    private long totalsDue;
+    private String lastTotals;
+
+    private LiveAnalysis(Event.Start start, InstantSource clock) {
+        this.clock = clock;
+        this.analysis = new Analysis(Limits.LIVE, new Observer() {
+            @Override
+            public void wrapped(String generator, Oid after, boolean inverted) {
+                LOG.info(
+                        "counter wrap: generator {} began again at {}{}",
+                        generator,
+                        after,
+                        inverted ? ", which inverts _id order within that second" : "");
+            }
+        });
+        this.settlement = new Settlement(HELD, analysis::write, analysis::other);
+        this.order = new ArrivalOrder(HELD, event -> settlement.accept(new Entry(start.proxy(), event)));
+        this.totalsDue = start.time() + TOTALS_EVERY;
+        this.lastTotals = analysis.totals();
+        analysis.other(new Entry(start.proxy(), start));
+    }
+
+    public static LiveAnalysis start(Event.Start start, InstantSource clock) {
+        LiveAnalysis live = new LiveAnalysis(start, clock);
+        live.thread.setDaemon(true);
+        live.thread.start();
+        return live;
+    }
+
+    /** Takes events in the order of the log, from any thread. It never blocks and wakes no thread. */
+    public void offer(Event event) {
+        int weight = weight(event);
+        if (waiting.addAndGet(weight) > BACKLOG) {
+            waiting.addAndGet(-weight);
+            dropped.incrementAndGet();
+        } else {
+            backlog.add(event);
+        }
+    }
+
+    /** How many events came while the backlog was full. */
+    public long dropped() {
+        return dropped.get();
+    }
+
+    /** The sum of the counts of all findings of a kind. */
+    public long findings(Finding.Kind kind) {
+        return counts.getOrDefault(kind, 0L);
+    }
+
+    /** Analyses what is left and logs the last totals. */
+    @Override
+    public void close() {
+        closing.countDown();
+        try {
+            thread.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static int weight(Event event) {
+        return event instanceof Event.Write write ? Math.max(1, write.runs().size()) : 1;
+    }
+
+    private void run() {
+        try {
+            while (!closing.await(PAUSE_MILLIS, TimeUnit.MILLISECONDS)) {
+                catchUp();
+            }
+            catchUp();
+            order.drain();
+            settlement.drain();
+            analysis.finish();
+            publish();
+            logTotals();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (RuntimeException e) {
+            LOG.error("the live analysis has stopped; the audit log is still written, and `report` can review it", e);
+        }
+    }
+
+    private void catchUp() {
+        // Only what is waiting now, so that findings are published under any load.
+        int due = waiting.get();
+        int taken = 0;
+        for (Event event; taken < due && (event = backlog.poll()) != null; ) {
+            taken += weight(event);
+            order.accept(event);
+        }
+        waiting.addAndGet(-taken);
+        long now = Words.micros(clock.instant());
+        settlement.advance(now);
+        analysis.advance(now - Sighting.SECOND);
+        publish();
+        if (now >= totalsDue) {
+            totalsDue = now + TOTALS_EVERY;
+            logTotals();
+        }
+    }
+
+    private void publish() {
+        List<Fold> folds = analysis.folds();
+        for (; announced < folds.size(); announced++) {
+            announce(folds.get(announced).toFinding());
+        }
+        Map<Finding.Kind, Long> sums = new EnumMap<>(Finding.Kind.class);
+        folds.forEach(fold -> sums.merge(fold.kind(), fold.count(), Long::sum));
+        counts = sums;
+    }
+
+    private static void announce(Finding finding) {
+        if (finding.kind() == Finding.Kind.COUNTER_WRAP) {
+            // Each wrap has had a line of its own.
+            return;
+        }
+        String line = Text.printable(Text.label(finding.kind()) + " " + finding.subject() + ": " + finding.evidence()
+                + " " + finding.advice());
+        switch (finding.severity()) {
+            case INFO -> LOG.info("{}", line);
+            case WARNING -> LOG.warn("{}", line);
+            case ERROR -> LOG.error("{}", line);
+        }
+    }
+
+    private void logTotals() {
+        long lost = dropped.get();
+        String totals =
+                analysis.totals() + (lost == 0 ? "" : ", " + Words.count(lost, "event") + " logged but not analysed");
+        if (!totals.equals(lastTotals)) {
+            lastTotals = totals;
+            LOG.info("totals: {}", totals);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+package dev.oidproxy.audit.analysis;
+
+import dev.oidproxy.audit.Entry;
+import dev.oidproxy.audit.log.Settled;
+import dev.oidproxy.objectid.Oid;
+
+/** Hears of single happenings, which the analysis itself only counts. Times are in microseconds since 1970. */
+public interface Observer {
+    Observer NONE = new Observer() {};
+
+    /** A run of ids took its place in a namespace's order. In a list, the time is the ids' own. */
+    default void arrived(String ns, String generator, Oid first, int count, long time, boolean late) {}
+
+    default void wrapped(String generator, Oid after, boolean inverted) {}
+
+    /** A write, after its ids. */
+    default void written(Settled write) {}
+
+    /** Any event but a write. */
+    default void happened(Entry entry) {}
+
+    /** Provisional: {@link Analysis#inHindsight} gives the last word. */
+    default void missed(Miss miss) {}
+}

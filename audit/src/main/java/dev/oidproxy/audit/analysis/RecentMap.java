@@ -1,0 +1,39 @@
+package dev.oidproxy.audit.analysis;
+
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A map that forgets its longest unused entry when it is full. */
+final class RecentMap<K, V> {
+    private final Map<K, V> entries = new LinkedHashMap<>(16, 0.75f, true);
+    private final int capacity;
+
+    RecentMap(int capacity) {
+        this.capacity = capacity;
+    }
+
+    @Nullable
+    V get(K key) {
+        return entries.get(key);
+    }
+
+    @Nullable
+    V remove(K key) {
+        return entries.remove(key);
+    }
+
+    /** Returns the value that had to make room, if any. */
+    @Nullable
+    V put(K key, V value) {
+        entries.put(key, value);
+        return entries.size() > capacity
+                ? entries.remove(entries.keySet().iterator().next())
+                : null;
+    }
+
+    Collection<V> values() {
+        return entries.values();
+    }
+}
