@@ -105,7 +105,7 @@ final class SettingsFile {
                     .orElse("");
             String problem = (e.getContext() + e.getProblem()).contains("alias")
                     ? "a value that starts with * needs quotes"
-                    : e.getProblem();
+                    : e.getProblem() + "; check the indentation, and quote a value with brackets or colons";
             throw new SettingsException(file + line + ": not valid YAML: " + problem);
         } catch (YamlEngineException e) {
             throw new SettingsException(
