@@ -9,8 +9,6 @@ public enum Reason {
     DOCUMENT_TOO_LARGE,
     BODY_TOO_LARGE,
     MESSAGE_TOO_LARGE,
-    /** A retry of a write whose first try went without ids. */
-    RETRY_WITHOUT_IDS,
     MALFORMED,
     BAD_CHECKSUM,
     UNKNOWN_SECTION,

@@ -1,0 +1,231 @@
+package dev.oidproxy.proxy;
+
+import dev.oidproxy.codec.Document;
+import dev.oidproxy.codec.Header;
+import dev.oidproxy.codec.Message;
+import dev.oidproxy.proxy.Budget.Lease;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.socket.SocketChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client and its own connection to the server: when each is read, and how they end. Both channels are on one
+ * event loop, so nothing that belongs to a connection needs a lock.
+ */
+final class Connection {
+    private final Channel client;
+    private final Member member;
+    private final Services services;
+    private final FrameReader requests;
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+    private @Nullable Link link;
+    private boolean closeWhenIdle;
+    private boolean closing;
+    private boolean blocked;
+
+    private record Link(SocketChannel upstream, ReplyPath replies) {}
+
+    Connection(SocketChannel client, long number, Member member, Services services) {
+        this.client = client;
+        this.member = member;
+        this.services = services;
+        Peer peer = new Peer(number, client.remoteAddress());
+        this.requests =
+                new FrameReader(client, services.limits().stallTimeout(), new RequestPath(this, peer, services));
+        requests.hold();
+        client.pipeline().addLast(new ChannelEvents(requests, this::clientWritable, peer.toString(), services));
+        client.closeFuture().addListener(done -> {
+            // What the client had sent is still delivered and audited; the replies go nowhere.
+            clientWritable();
+            drain();
+        });
+    }
+
+    Member member() {
+        return member;
+    }
+
+    /** Completes when both channels are closed and every request has its record. */
+    CompletableFuture<Void> closed() {
+        return closed;
+    }
+
+    void connect() {
+        services.dialer()
+                .dial(member, client.eventLoop())
+                .whenCompleteAsync(
+                        (upstream, failure) -> {
+                            if (failure != null) {
+                                close();
+                            } else if (closing) {
+                                upstream.close();
+                            } else {
+                                attach(upstream);
+                            }
+                        },
+                        client.eventLoop());
+    }
+
+    private void attach(SocketChannel upstream) {
+        ReplyPath replies = new ReplyPath(this, client, upstream, services);
+        link = new Link(upstream, replies);
+        upstream.pipeline().addLast(new ChannelEvents(replies.reader(), this::throttle, member.toString(), services));
+        upstream.config().setAutoRead(true);
+        if (upstream.isActive()) {
+            requests.resume();
+        } else {
+            close();
+        }
+    }
+
+    /** Sends a client's request. Its exchange ends at once if no reply will come. */
+    void forward(Frame frame, boolean expectsReply, boolean mayStream, Exchange exchange) {
+        Link open = link();
+        if (expectsReply) {
+            open.replies().expect(frame.header().requestId(), mayStream, exchange);
+        } else {
+            exchange.lost();
+            services.journal().flush();
+        }
+        write(open.upstream(), frame);
+        throttle();
+    }
+
+    /** Sends a command of the proxy's own, which takes its place in the order of replies. */
+    void ask(int requestId, Document command, Exchange exchange) {
+        Link open = link();
+        open.replies().expect(requestId, false, exchange);
+        open.upstream().writeAndFlush(Unpooled.wrappedBuffer(Message.encode(Header.OP_MSG, requestId, 0, command)));
+        throttle();
+    }
+
+    void holdRequests() {
+        requests.hold();
+    }
+
+    void resumeRequests() {
+        requests.resume();
+    }
+
+    void write(Channel to, Frame frame) {
+        Lease lease = frame.lease();
+        ByteBuf bytes = frame.take();
+        ChannelFuture sent = to.write(bytes);
+        if (lease != null) {
+            Future<?> watch = everyStallTimeout(() -> evictIfHoarding(lease));
+            sent.addListener(done -> {
+                watch.cancel(false);
+                lease.release();
+            });
+        }
+    }
+
+    /** A client that reads no replies stops its own requests too, and would keep their memory for good. */
+    private void evictIfHoarding(Lease lease) {
+        if (!client.isWritable() && lease.othersWait()) {
+            services.complaints()
+                    .about("closed a client", new ProtocolException("it holds memory and reads no replies"));
+            abort();
+        }
+    }
+
+    void flushRequests() {
+        if (link != null) {
+            link.upstream().flush();
+        }
+        closeIfIdle();
+    }
+
+    void repliesMoved() {
+        throttle();
+        closeIfIdle();
+    }
+
+    private void throttle() {
+        boolean full =
+                link != null && (!link.upstream().isWritable() || link.replies().isFull());
+        if (full != blocked) {
+            blocked = full;
+            requests.setBlocked(full);
+        }
+    }
+
+    private void clientWritable() {
+        if (link != null) {
+            link.replies().reader().setBlocked(client.isActive() && !client.isWritable());
+        }
+    }
+
+    /** Passes the client's half-close on, behind all that it sent. The server then answers and closes. */
+    void requestsEnded() {
+        SocketChannel upstream = link().upstream();
+        upstream.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> upstream.shutdownOutput());
+        closeIfIdle();
+    }
+
+    /** Closes as soon as nothing is under way. May be called from any thread. */
+    void drain() {
+        client.eventLoop().execute(() -> {
+            closeWhenIdle = true;
+            closeIfIdle();
+        });
+    }
+
+    private void closeIfIdle() {
+        if (closeWhenIdle && link != null && requests.isIdle() && link.replies().isIdle()) {
+            close();
+        }
+    }
+
+    /** Sends what has been written, then closes: a reset would make the server drop writes that it has not read. */
+    void close() {
+        if (closing) {
+            return;
+        }
+        closing = true;
+        requests.stop();
+        Channel upstream = link == null ? client : link.upstream();
+        if (link != null) {
+            link.replies().stop();
+            upstream.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+        }
+        client.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+        Future<?> deadline = everyStallTimeout(this::abort);
+        client.closeFuture()
+                .addListener(first -> upstream.closeFuture().addListener(second -> {
+                    deadline.cancel(false);
+                    closed.complete(null);
+                }));
+    }
+
+    /** Closes now. May be called from any thread. */
+    void abort() {
+        client.eventLoop().execute(() -> {
+            close();
+            client.close();
+            if (link != null) {
+                link.upstream().close();
+            }
+        });
+    }
+
+    private Future<?> everyStallTimeout(Runnable task) {
+        long millis = services.limits().stallTimeout().toMillis();
+        return client.eventLoop().scheduleWithFixedDelay(task, millis, millis, TimeUnit.MILLISECONDS);
+    }
+
+    private Link link() {
+        if (link == null) {
+            throw new IllegalStateException("requests are held until the server is connected");
+        }
+        return link;
+    }
+}

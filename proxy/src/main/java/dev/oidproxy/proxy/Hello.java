@@ -1,0 +1,92 @@
+package dev.oidproxy.proxy;
+
+import dev.oidproxy.codec.Bson;
+import dev.oidproxy.codec.Document;
+import dev.oidproxy.codec.DocumentBuilder;
+import dev.oidproxy.codec.Field;
+import dev.oidproxy.config.Address;
+import dev.oidproxy.objectid.Oid;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the proxy takes from a reply to {@code hello}.
+ *
+ * @param members every address that it names
+ * @param generator of the ids that the server makes, which is also that of its {@code processId}
+ * @param localTime in milliseconds; 0 if it gave none
+ */
+record Hello(
+        Set<Address> members,
+        @Nullable Address me,
+        @Nullable String setName,
+        boolean primary,
+        boolean mongos,
+        int wireVersion,
+        @Nullable Long generator,
+        long localTime) {
+
+    private static final List<String> LISTS = List.of("hosts", "passives", "arbiters");
+    private static final List<String> SINGLES = List.of("primary", "me");
+
+    static Hello read(Document reply) {
+        Set<Address> members = new LinkedHashSet<>();
+        // Reading by the very walk that rewrites leaves no address to be rewritten unread.
+        rewrite(reply, address -> {
+            members.add(address);
+            return address;
+        });
+        Field me = reply.get("me");
+        Oid process = reply.get("topologyVersion").document().get("processId").oid();
+        return new Hello(
+                members,
+                me.text() == null ? null : address(me),
+                reply.get("setName").text(),
+                reply.get("isWritablePrimary").flag(false)
+                        || reply.get("ismaster").flag(false),
+                reply.get("msg").text("").equals("isdbgrid"),
+                (int) reply.get("maxWireVersion").number(0),
+                process == null ? null : process.generator(),
+                reply.get("localTime").number(0));
+    }
+
+    /** The reply with each address replaced. All other fields keep their bytes and their order. */
+    static Document rewrite(Document reply, UnaryOperator<Address> replace) {
+        DocumentBuilder out = new DocumentBuilder();
+        Field field = reply.fields();
+        while (field.next()) {
+            if (SINGLES.stream().anyMatch(field::is)) {
+                put(out, field, replace);
+            } else if (field.type() == Bson.ARRAY && LISTS.stream().anyMatch(field::is)) {
+                DocumentBuilder list = new DocumentBuilder();
+                Field element = field.document().fields();
+                while (element.next()) {
+                    put(list, element, replace);
+                }
+                out.putArray(field.name(), list);
+            } else {
+                out.copy(field);
+            }
+        }
+        return out.build();
+    }
+
+    private static void put(DocumentBuilder out, Field field, UnaryOperator<Address> replace) {
+        if (field.text() == null) {
+            out.copy(field);
+        } else {
+            out.put(field.name(), replace.apply(address(field)).toString());
+        }
+    }
+
+    private static Address address(Field field) {
+        try {
+            return Address.parse(field.text(""), Address.MONGODB_PORT);
+        } catch (IllegalArgumentException e) {
+            throw new ProtocolException("its hello names a member by something that is no address");
+        }
+    }
+}

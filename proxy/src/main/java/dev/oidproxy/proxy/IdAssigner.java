@@ -1,0 +1,93 @@
+package dev.oidproxy.proxy;
+
+import dev.oidproxy.audit.Reason;
+import dev.oidproxy.audit.Session;
+import dev.oidproxy.codec.IdInsertion;
+import dev.oidproxy.codec.Message;
+import dev.oidproxy.codec.Span;
+import dev.oidproxy.codec.WriteCommand;
+import dev.oidproxy.config.Settings.Mode;
+import dev.oidproxy.objectid.IdBlock;
+import dev.oidproxy.objectid.IdGenerator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Adds ids to a write wherever that cannot change what the server does with it. */
+final class IdAssigner {
+    /** The largest bodies that servers take, less the 26 bytes that 8.0 counts on top when there is no session. */
+    private static final int MAX_BODY = 16_793_600 - 26;
+
+    private static final int MAX_BODY_SINCE_8_3 = 33_619_968 - 26;
+    private static final int WIRE_VERSION_8_3 = 28;
+
+    private final Mode mode;
+    private final IdGenerator generator;
+    private final Retries retries = new Retries();
+
+    IdAssigner(Mode mode, IdGenerator generator) {
+        this.mode = mode;
+        this.generator = generator;
+    }
+
+    /** Why this message gets no ids, whatever its collections are; null if it may. */
+    @Nullable
+    Reason obstacle(Message message, WriteCommand command) {
+        if (mode == Mode.OBSERVE) {
+            return Reason.OBSERVE_MODE;
+        }
+        if (!command.wellFormed()) {
+            return Reason.MALFORMED;
+        }
+        return message.checksumMatches() ? null : Reason.BAD_CHECKSUM;
+    }
+
+    /** Edits the request, unless the result says otherwise. */
+    Assignment assign(Request request, WriteCommand command, @Nullable Session session, Map<String, Reason> skipped) {
+        Assignment plan = session == null || session.transaction()
+                ? plan(command, skipped)
+                : retries.planFor(session, command, () -> plan(command, skipped));
+        IdBlock ids = plan.ids();
+        if (ids == null) {
+            return plan;
+        }
+        IdInsertion insertion = new IdInsertion(request.message(), command.type(), targets(command, plan.skipped()));
+        Reason obstacle;
+        if (overfillsBody(request, insertion)) {
+            obstacle = Reason.BODY_TOO_LARGE;
+        } else if (request.frame().apply(insertion.with(ids))) {
+            return plan;
+        } else {
+            obstacle = Reason.MESSAGE_TOO_LARGE;
+        }
+        if (plan.firstTry() != null) {
+            plan.firstTry().doubt();
+        }
+        return new Assignment(null, plan.skipped(), obstacle, plan.firstTry());
+    }
+
+    private Assignment plan(WriteCommand command, Map<String, Reason> skipped) {
+        int count = 0;
+        for (Span target : targets(command, skipped)) {
+            count += target.count();
+        }
+        return new Assignment(count == 0 ? null : generator.reserve(count), Map.copyOf(skipped), null, null);
+    }
+
+    private static List<Span> targets(WriteCommand command, Map<String, Reason> skipped) {
+        List<Span> targets = new ArrayList<>();
+        for (Span span : command.spans()) {
+            if (span.kind() == Span.Kind.MISSING && !skipped.containsKey(span.namespace())) {
+                targets.add(span);
+            }
+        }
+        return targets;
+    }
+
+    private static boolean overfillsBody(Request request, IdInsertion insertion) {
+        Member member = request.connection().member();
+        int limit = member.wireVersion() >= WIRE_VERSION_8_3 && !member.isMongos() ? MAX_BODY_SINCE_8_3 : MAX_BODY;
+        return insertion.length() > limit && request.message().body().size() + insertion.bodyGrowth() > limit;
+    }
+}

@@ -1,0 +1,100 @@
+package dev.oidproxy.proxy;
+
+import dev.oidproxy.audit.Origin;
+import dev.oidproxy.audit.Outcome;
+import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.analysis.Finding;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+
+/** The Prometheus metrics. Label values come from enums, never from clients, so their number is fixed. */
+final class Metrics {
+    private static final long[] LATENCY_BUCKETS_MICROS = {
+        250, 500, 1_000, 2_500, 5_000, 10_000, 25_000, 50_000, 100_000, 250_000, 1_000_000, 10_000_000
+    };
+
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+
+    Metrics(Services services, Connections connections) {
+        gauge("connections.open", "Open client connections", connections::open);
+        counter("connections.accepted", "Client connections accepted", connections::accepted);
+        counter("connections.refused", "Clients turned away at max-connections", connections::refused);
+        gauge(
+                "members",
+                "Servers that have a listener",
+                () -> services.topology().members().size());
+        pool("small", services.budgets().small());
+        pool("large", services.budgets().large());
+        pool("replies", services.budgets().replies());
+        writes(services.journal().counts());
+        audit(services.journal());
+        if (services.fence().isOn()) {
+            gauge("fence.delay.seconds", "How far the most delayed fence is behind", services.fence()::delaySeconds);
+            counter("fence.late.documents", "Documents that came behind a fence", services.fence()::lateDocuments);
+        }
+    }
+
+    String scrape() {
+        return registry.scrape();
+    }
+
+    private void pool(String name, Budget budget) {
+        gauge("buffered.bytes", "Bytes reserved for messages", budget::used, "pool", name);
+        gauge("buffer.waiting", "Messages waiting for memory", budget::waiting, "pool", name);
+    }
+
+    private void writes(WriteCounts counts) {
+        for (Origin origin : Origin.values()) {
+            for (Outcome outcome : Outcome.values()) {
+                LongSupplier count = () -> counts.documents(origin, outcome);
+                String help = "Documents in write attempts";
+                counter("documents", help, count, "origin", Text.label(origin), "outcome", Text.label(outcome));
+            }
+        }
+        counter("unread.messages", "Requests forwarded without being understood", counts::unread);
+        Timer latency = Timer.builder("oidproxy.write.duration")
+                .description("From a write's arrival to its reply")
+                .serviceLevelObjectives(LongStream.of(LATENCY_BUCKETS_MICROS)
+                        .mapToObj(micros -> Duration.ofNanos(micros * 1000))
+                        .toArray(Duration[]::new))
+                .register(registry);
+        counts.onLatency(micros -> latency.record(micros, TimeUnit.MICROSECONDS));
+    }
+
+    private void audit(Journal journal) {
+        gauge(
+                "audit.healthy",
+                "1 while the audit log can be written",
+                () -> journal.log().healthy() ? 1 : 0);
+        counter("audit.lost.records", "Records that could not be written", journal.log()::lostRecords);
+        counter("analysis.dropped.events", "Events that the live analysis skipped", journal.analysis()::dropped);
+        for (Finding.Kind kind : Finding.Kind.values()) {
+            counter(
+                    "findings",
+                    "Occurrences of findings",
+                    () -> journal.analysis().findings(kind),
+                    "kind",
+                    Text.label(kind));
+        }
+    }
+
+    private void gauge(String name, String help, Supplier<Number> value, String... labels) {
+        Gauge.builder("oidproxy." + name, value).description(help).tags(labels).register(registry);
+    }
+
+    private void counter(String name, String help, LongSupplier value, String... labels) {
+        // Micrometer holds the object weakly, so the function must be what keeps the supplier.
+        FunctionCounter.builder("oidproxy." + name, this, metrics -> (double) value.getAsLong())
+                .description(help)
+                .tags(labels)
+                .register(registry);
+    }
+}

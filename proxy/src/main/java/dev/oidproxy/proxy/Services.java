@@ -1,0 +1,17 @@
+package dev.oidproxy.proxy;
+
+import dev.oidproxy.config.Settings;
+
+/** What all connections share. Each part is safe for any thread. */
+record Services(
+        Settings.Limits limits,
+        Budgets budgets,
+        Dialer dialer,
+        Topology topology,
+        Journal journal,
+        IdAssigner assigner,
+        CollectionKinds collections,
+        Readers readers,
+        Fence fence,
+        boolean guardsIdentity,
+        Complaints complaints) {}

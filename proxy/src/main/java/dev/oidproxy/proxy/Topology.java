@@ -1,0 +1,236 @@
+package dev.oidproxy.proxy;
+
+import dev.oidproxy.config.Address;
+import dev.oidproxy.config.Settings;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives each member a listener of its own, so that drivers go on choosing servers and failing over by themselves. */
+final class Topology implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Topology.class);
+
+    /** A replica set has at most 50 members. This also bounds the search for a free port. */
+    private static final int MAX_MEMBERS = 256;
+
+    private record Place(Member member, int port) {}
+
+    private final Settings.Network network;
+    private final String advertised;
+    private final Listeners listeners;
+    private final PortFile portFile;
+    private final Map<Address, Integer> remembered;
+    private final ExecutorService thread =
+            Executors.newSingleThreadExecutor(new DefaultThreadFactory("oidproxy-topology", true));
+
+    /** A member has two names here if its seed is not what it calls itself. */
+    private final Map<Address, Place> places = new LinkedHashMap<>();
+
+    private final Set<Address> seeds = new HashSet<>();
+    private Map<Address, Integer> saved = Map.of();
+    private volatile List<Member> members = List.of();
+    private volatile @Nullable String setName;
+
+    Topology(Settings.Network network, String advertised, Listeners listeners, PortFile portFile) {
+        this.network = network;
+        this.advertised = advertised;
+        this.listeners = listeners;
+        this.portFile = portFile;
+        this.remembered = new LinkedHashMap<>(portFile.load());
+        // A port that the settings give away, and a member that they place, are no longer as remembered.
+        remembered.values().removeAll(network.memberPorts().values());
+        remembered.putAll(network.memberPorts());
+    }
+
+    /** Opens listeners for the seeds, of which the first gets the listening port, and for members known from before. */
+    synchronized void start(List<Member> first) throws IOException {
+        addSeeds(first);
+        for (Map.Entry<Address, Integer> known : remembered.entrySet()) {
+            Place sharing = placeAt(known.getValue());
+            if (sharing != null) {
+                places.putIfAbsent(known.getKey(), sharing);
+            } else if (!network.memberPorts().containsKey(known.getKey())) {
+                place(new Member(known.getKey()));
+            }
+        }
+        publish();
+    }
+
+    synchronized void addSeeds(List<Member> more) throws IOException {
+        for (Member seed : more) {
+            seeds.add(seed.address());
+            place(seed);
+        }
+        publish();
+    }
+
+    /** Completes, with the proxy's address for each member in the reply, once all of them are listening. */
+    CompletableFuture<UnaryOperator<Address>> learn(Member from, Hello hello) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        Map<Address, Address> announced = adopt(Map.of(from, hello));
+                        return member -> Objects.requireNonNull(announced.get(member));
+                    } catch (IOException e) {
+                        throw new CompletionException(e);
+                    }
+                },
+                thread);
+    }
+
+    /** Returns the proxy's address for each member that the replies name. It blocks. */
+    synchronized Map<Address, Address> adopt(Map<Member, Hello> replies) throws IOException {
+        // Every seed's own name comes first, or another member's reply would give it a second listener.
+        replies.forEach((from, hello) -> {
+            Place own = places.get(from.address());
+            if (own != null && hello.me() != null) {
+                places.putIfAbsent(hello.me(), own);
+            }
+        });
+        Map<Address, Address> announced = new HashMap<>();
+        for (Hello hello : replies.values()) {
+            if (hello.setName() != null) {
+                setName = hello.setName();
+                if (hello.primary()) {
+                    retireAllBut(hello.members());
+                }
+            }
+            for (Address member : hello.members()) {
+                announced.put(
+                        member,
+                        new Address(advertised, place(new Member(member)).port()));
+            }
+        }
+        publish();
+        return announced;
+    }
+
+    private void retireAllBut(Set<Address> current) {
+        Set<Place> kept = new HashSet<>();
+        places.forEach((name, place) -> {
+            if (current.contains(name) || seeds.contains(name)) {
+                kept.add(place);
+            }
+        });
+        for (Place place : new HashSet<>(places.values())) {
+            if (!kept.contains(place)) {
+                listeners.close(place.port());
+                LOG.info("{} has left the replica set; port {} is closed", place.member(), place.port());
+            }
+        }
+        places.values().retainAll(kept);
+    }
+
+    private Place place(Member member) throws IOException {
+        Place place = places.get(member.address());
+        if (place == null) {
+            if (places.size() >= MAX_MEMBERS) {
+                throw new IOException("the deployment has more than " + MAX_MEMBERS + " members");
+            }
+            place = new Place(member, listen(member));
+            places.put(member.address(), place);
+            LOG.info("listening on {} for {}", new Address(network.listen().host(), place.port()), member);
+        }
+        return place;
+    }
+
+    private int listen(Member member) throws IOException {
+        Integer known = remembered.get(member.address());
+        int first = network.listen().port();
+        if (known != null && (known == first || network.memberPorts().containsKey(member.address()))) {
+            return listeners.open(known, member);
+        }
+        if (first == 0 || (known == null && places.isEmpty() && !remembered.containsValue(first))) {
+            return listeners.open(first, member);
+        }
+        IOException failure = new IOException("no port after " + first + " is free for " + member);
+        for (int step = known == null ? 1 : 0; step <= MAX_MEMBERS && first + step <= 65_535; step++) {
+            int port = step == 0 && known != null ? known : first + step;
+            if (step == 0 || (!remembered.containsValue(port) && !isTaken(port, member))) {
+                try {
+                    return listeners.open(port, member);
+                } catch (IOException e) {
+                    failure = e;
+                }
+            }
+        }
+        throw failure;
+    }
+
+    /** A member on this machine may be down just now, and will want its own port back. */
+    private boolean isTaken(int port, Member newcomer) {
+        return placeAt(port) != null
+                || isLocal(newcomer.address(), port)
+                || places.keySet().stream().anyMatch(member -> isLocal(member, port));
+    }
+
+    private boolean isLocal(Address member, int port) {
+        return member.port() == port
+                && List.of("localhost", "127.0.0.1", "::1", advertised).contains(member.host());
+    }
+
+    private @Nullable Place placeAt(int port) {
+        return places.values().stream()
+                .filter(place -> place.port() == port)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private void publish() {
+        Map<Address, Integer> ports = new HashMap<>();
+        places.forEach((name, place) -> ports.put(name, place.port()));
+        if (!ports.equals(saved)) {
+            members = places.values().stream().map(Place::member).distinct().toList();
+            // A lone server always has the listening port.
+            if (ports.size() > 1 || saved.size() > 1) {
+                portFile.save(ports);
+            }
+            saved = ports;
+        }
+    }
+
+    List<Member> members() {
+        return members;
+    }
+
+    /** The slowest server's clock minus the proxy's. */
+    long slowestClockOffsetMillis() {
+        return Math.floorDiv(
+                members.stream().mapToLong(Member::clockOffsetMicros).min().orElse(0), 1000);
+    }
+
+    @Nullable
+    String setName() {
+        return setName;
+    }
+
+    /** The addresses that clients use, that of the listening port first. */
+    synchronized List<Address> addresses() {
+        int first = network.listen().port();
+        return places.values().stream()
+                .map(Place::port)
+                .distinct()
+                .sorted((a, b) -> Boolean.compare(b == first, a == first))
+                .map(port -> new Address(advertised, port))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        thread.shutdownNow();
+    }
+}

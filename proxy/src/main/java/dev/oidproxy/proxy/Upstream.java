@@ -1,0 +1,122 @@
+package dev.oidproxy.proxy;
+
+import com.mongodb.MongoException;
+import com.mongodb.internal.dns.DefaultDnsResolver;
+import com.mongodb.spi.dns.DnsClient;
+import dev.oidproxy.audit.Text;
+import dev.oidproxy.config.Address;
+import dev.oidproxy.config.SettingsException;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code upstream} connection string. The Java driver's parser is of no use here: its errors quote credentials, it
+ * sorts the hosts, whose order decides their ports, and it drops the options that name TLS files.
+ */
+final class Upstream {
+    private static final Pattern URI = Pattern.compile(
+            "mongodb(?<srv>\\+srv)?://(?<user>[^/?]*@)?(?<hosts>[^/?@]+)(?:/[^?@]*)?(?:\\?(?<options>.*))?");
+
+    private static final Pattern OPTION = Pattern.compile("(?<name>[A-Za-z0-9]+)=(?<value>.*)");
+
+    private final String hosts;
+    private final boolean srv;
+    private final boolean hadCredentials;
+    private final Map<String, String> options = new HashMap<>();
+    private final @Nullable DnsClient dns;
+
+    /** With no DNS client, the system's is used. */
+    Upstream(String uri, @Nullable DnsClient dns) {
+        Matcher parts = URI.matcher(uri);
+        if (!parts.matches()) {
+            throw unreadable();
+        }
+        this.hosts = parts.group("hosts");
+        this.srv = parts.group("srv") != null;
+        this.hadCredentials = parts.group("user") != null;
+        this.dns = dns;
+        String query = parts.group("options");
+        for (String pair : query == null || query.isEmpty() ? List.<String>of() : List.of(query.split("[&;]"))) {
+            readOption(pair);
+        }
+    }
+
+    private void readOption(String pair) {
+        Matcher option = OPTION.matcher(pair);
+        if (!option.matches()) {
+            throw unreadable();
+        }
+        try {
+            String value = URLDecoder.decode(option.group("value").replace("+", "%2B"), StandardCharsets.UTF_8);
+            options.put(option.group("name").toLowerCase(Locale.ROOT), value);
+        } catch (IllegalArgumentException e) {
+            throw unreadable();
+        }
+    }
+
+    private static SettingsException unreadable() {
+        return new SettingsException("upstream is not a connection string such as mongodb://host:27017/?tls=true. It is"
+                + " not shown, as it may hold a password; the proxy needs none, so leave credentials out.");
+    }
+
+    /** The hosts to start from. For {@code mongodb+srv} this asks DNS, and blocks. */
+    List<Address> seeds() throws IOException {
+        try {
+            String service = options.getOrDefault("srvservicename", "mongodb");
+            List<String> names = srv
+                    ? new DefaultDnsResolver(dns)
+                            .resolveHostFromSrvRecords(hosts, service, null).stream()
+                                    .sorted()
+                                    .toList()
+                    : List.of(hosts.split(",", -1));
+            return names.stream()
+                    .map(name -> Address.parse(name, Address.MONGODB_PORT))
+                    .distinct()
+                    .toList();
+        } catch (IllegalArgumentException e) {
+            throw new SettingsException("upstream has a bad host: " + Text.printable(String.valueOf(e.getMessage())));
+        } catch (MongoException e) {
+            throw new IOException("cannot look up " + this + " in DNS: " + e.getMessage(), e);
+        }
+    }
+
+    boolean isSrv() {
+        return srv;
+    }
+
+    boolean hadCredentials() {
+        return hadCredentials;
+    }
+
+    boolean usesTls() {
+        boolean implied = srv || option("tlsCAFile") != null || option("tlsCertificateKeyFile") != null;
+        return flag("tls", flag("ssl", implied));
+    }
+
+    @Nullable
+    String option(String name) {
+        return options.get(name.toLowerCase(Locale.ROOT));
+    }
+
+    boolean flag(String name, boolean otherwise) {
+        String value = option(name);
+        if (value != null && !value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
+            throw new SettingsException("the option " + name + " in upstream must be true or false");
+        }
+        return value == null ? otherwise : Boolean.parseBoolean(value);
+    }
+
+    /** Without credentials or options. */
+    @Override
+    public String toString() {
+        return Text.printable(hosts);
+    }
+}

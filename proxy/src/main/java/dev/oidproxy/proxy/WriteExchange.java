@@ -1,0 +1,118 @@
+package dev.oidproxy.proxy;
+
+import dev.oidproxy.audit.Client;
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Outcome;
+import dev.oidproxy.audit.Session;
+import dev.oidproxy.codec.Document;
+import dev.oidproxy.codec.WriteCommand;
+import dev.oidproxy.codec.WriteReply;
+import dev.oidproxy.proxy.Budget.Lease;
+import dev.oidproxy.proxy.Runs.Part;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A write from its arrival to its record. All that time it keeps its place in the log and holds the fence. */
+final class WriteExchange implements Exchange {
+    private final WriteCommand command;
+    private final Client client;
+    private final Services services;
+    private final @Nullable Session session;
+    private final Journal.Ticket ticket;
+    private final List<Fence.Hold> holds;
+    private final @Nullable Lease memory;
+    private Assignment assignment = Assignment.NOT_NEEDED;
+
+    WriteExchange(Request request, WriteCommand command, Client client, Services services) {
+        this.command = command;
+        this.client = client;
+        this.services = services;
+        this.session = Sessions.of(request.message().body());
+        this.ticket = services.journal().open();
+        this.holds = services.fence().hold(command.spans());
+        Lease lease = request.frame().lease();
+        this.memory = lease == null ? null : lease.split(command.heapBytes());
+    }
+
+    @Nullable
+    Session session() {
+        return session;
+    }
+
+    void assigned(Assignment assignment) {
+        this.assignment = assignment;
+    }
+
+    @Override
+    public boolean readsReply() {
+        return true;
+    }
+
+    @Override
+    public Verdict answered(Document reply) {
+        finish(WriteReply.read(command.type(), reply));
+        return services.journal().whenRecorded();
+    }
+
+    @Override
+    public void lost() {
+        finish(null);
+    }
+
+    @Override
+    public long heapBytes() {
+        return command.heapBytes();
+    }
+
+    /** For a write that was never sent. Its client may well send it again. */
+    void abandon() {
+        services.journal().discard(ticket);
+        services.fence().linger(holds);
+        releaseMemory();
+    }
+
+    private void finish(@Nullable WriteReply reply) {
+        Session transaction = session != null && session.transaction() ? session : null;
+        Outcomes outcomes = new Outcomes(command, reply, transaction != null);
+        List<Part> parts = Runs.of(command, assignment, outcomes);
+        int code = reply == null ? 0 : reply.status().code();
+        services.journal().record(ticket, parts.size(), (timing, index) -> {
+            Part part = parts.get(index);
+            return new Event.Write(
+                    timing,
+                    client,
+                    command.type().command(),
+                    part.namespace,
+                    session,
+                    command.w(),
+                    reply != null,
+                    code,
+                    reply == null ? 0 : reply.status().concernCode(),
+                    part.untouched,
+                    index + 1,
+                    parts.size(),
+                    part.runs);
+        });
+        if (transaction != null) {
+            services.fence().holdUntilEnd(transaction, holds);
+            if (outcomes.abortTransaction()) {
+                new TransactionExchange(transaction, false, client, services).finish(Outcome.ABORTED, 0);
+            }
+        } else if (!holds.isEmpty() && ((code != 0 && session != null) || anyUnconfirmed(parts))) {
+            services.fence().linger(holds);
+        } else {
+            services.fence().release(holds);
+        }
+        releaseMemory();
+    }
+
+    private static boolean anyUnconfirmed(List<Part> parts) {
+        return parts.stream().flatMap(part -> part.runs.stream()).anyMatch(run -> run.outcome() == Outcome.UNCONFIRMED);
+    }
+
+    private void releaseMemory() {
+        if (memory != null) {
+            memory.release();
+        }
+    }
+}
