@@ -1,6 +1,5 @@
 package dev.oidproxy.codec;
 
-import dev.oidproxy.codec.WriteCommand.Type;
 import dev.oidproxy.objectid.IdBlock;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -13,12 +12,12 @@ public final class IdInsertion {
     private static final int NAME = '_' | 'i' << 8 | 'd' << 16;
 
     private final Message message;
-    private final Type type;
+    private final WriteType type;
     private final List<Span> targets;
     private final int count;
 
     /** The targets are spans, in order, of the command that was read from this message. */
-    public IdInsertion(Message message, Type type, List<Span> targets) {
+    public IdInsertion(Message message, WriteType type, List<Span> targets) {
         this.message = message;
         this.type = type;
         this.targets = targets;
@@ -67,7 +66,7 @@ public final class IdInsertion {
             for (int end = index + target.count(); index < end; index++, added++) {
                 int statement = list.next();
                 int document = statement;
-                if (type == Type.BULK_WRITE) {
+                if (type == WriteType.BULK_WRITE) {
                     operation.open(statement).seek("document");
                     document = operation.valueStart();
                 }

@@ -3,7 +3,6 @@ package dev.oidproxy.codec;
 import static dev.oidproxy.codec.UnreadableException.malformed;
 
 import dev.oidproxy.codec.Span.Kind;
-import dev.oidproxy.codec.WriteCommand.Type;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +11,7 @@ import java.util.List;
 final class StatementWalker {
     private static final int MAX_DOCUMENT_SIZE = 16 * 1024 * 1024;
 
-    private final Type type;
+    private final WriteType type;
     private final Message message;
     private final ByteBuffer bytes;
     private final Spans spans = new Spans();
@@ -22,7 +21,7 @@ final class StatementWalker {
     private int statements;
     private boolean wellFormed = true;
 
-    StatementWalker(Type type, Message message) {
+    StatementWalker(WriteType type, Message message) {
         this.type = type;
         this.message = message;
         this.bytes = message.bytes;
@@ -32,7 +31,7 @@ final class StatementWalker {
 
     WriteCommand walk() {
         Document body = message.body();
-        if (type == Type.FIND_AND_MODIFY) {
+        if (type == WriteType.FIND_AND_MODIFY) {
             update(body, Commands.namespace(body), "query", "update");
             statements = 1;
         } else {
@@ -56,7 +55,7 @@ final class StatementWalker {
     }
 
     private void walkList() {
-        List<String> namespaces = type == Type.BULK_WRITE ? nsInfo() : List.of(Commands.namespace(message.body()));
+        List<String> namespaces = type == WriteType.BULK_WRITE ? nsInfo() : List.of(Commands.namespace(message.body()));
         String namespace = namespaces.get(0);
         DocumentList list = DocumentList.of(message, type.list);
         for (int at = list.next(); at != DocumentList.END; at = list.next(), statements++) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param wellFormed false if a document without an id is broken inside
  */
 public record WriteCommand(
-        Type type,
+        WriteType type,
         int statements,
         List<Span> spans,
         boolean ordered,
@@ -27,38 +27,8 @@ public record WriteCommand(
     /** Roughly, with the id that it holds. */
     private static final int SPAN_HEAP_BYTES = 80;
 
-    public enum Type {
-        INSERT("insert", "documents"),
-        UPDATE("update", "updates"),
-        BULK_WRITE("bulkWrite", "ops"),
-        FIND_AND_MODIFY("findAndModify", "");
-
-        private final String command;
-        final String list;
-
-        Type(String command, String list) {
-            this.command = command;
-            this.list = list;
-        }
-
-        /** Null for a command that inserts nothing. */
-        public static @Nullable Type of(String command) {
-            return switch (command) {
-                case "insert" -> INSERT;
-                case "update" -> UPDATE;
-                case "bulkWrite" -> BULK_WRITE;
-                case "findAndModify", "findandmodify" -> FIND_AND_MODIFY;
-                default -> null;
-            };
-        }
-
-        public String command() {
-            return command;
-        }
-    }
-
     /** Walks the statements of an OP_MSG. */
-    public static WriteCommand read(Type type, Message message) {
+    public static WriteCommand read(WriteType type, Message message) {
         return new StatementWalker(type, message).walk();
     }
 

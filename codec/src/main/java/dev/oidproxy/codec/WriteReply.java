@@ -1,6 +1,5 @@
 package dev.oidproxy.codec;
 
-import dev.oidproxy.codec.WriteCommand.Type;
 import dev.oidproxy.objectid.Oid;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -35,7 +34,7 @@ public record WriteReply(
     /** The id is null unless its type is ObjectId. */
     public record Upsert(byte idType, boolean hex, @Nullable Oid id) {}
 
-    public static WriteReply read(Type type, Document reply) {
+    public static WriteReply read(WriteType type, Document reply) {
         Status status = Status.of(reply);
         Map<Integer, WriteError> errors = new HashMap<>();
         Map<Integer, Upsert> upserts = new HashMap<>();
@@ -44,7 +43,7 @@ public record WriteReply(
         while (id.next()) {
             retried.set(statement(id));
         }
-        if (type == Type.BULK_WRITE) {
+        if (type == WriteType.BULK_WRITE) {
             Document cursor = reply.get("cursor").document();
             int last = readResults(cursor.get("firstBatch").document(), "idx", errors, upserts);
             return new WriteReply(
@@ -57,13 +56,13 @@ public record WriteReply(
                     reply.get("nUpserted").number(0),
                     cursor.get("id").number(0) == 0 ? Integer.MAX_VALUE : last);
         }
-        if (type == Type.FIND_AND_MODIFY) {
+        if (type == WriteType.FIND_AND_MODIFY) {
             putUpsert(upserts, 0, reply.get("lastErrorObject").document().get("upserted"));
         } else {
             readResults(reply.get("writeErrors").document(), "index", errors, upserts);
             readResults(reply.get("upserted").document(), "index", errors, upserts);
         }
-        long inserted = type == Type.INSERT ? reply.get("n").number(0) : 0;
+        long inserted = type == WriteType.INSERT ? reply.get("n").number(0) : 0;
         return new WriteReply(
                 status, errors, upserts, retried, inserted, errors.size(), upserts.size(), Integer.MAX_VALUE);
     }

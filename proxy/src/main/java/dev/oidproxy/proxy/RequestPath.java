@@ -10,6 +10,7 @@ import dev.oidproxy.codec.Message;
 import dev.oidproxy.codec.PagingRead;
 import dev.oidproxy.codec.UnreadableException;
 import dev.oidproxy.codec.WriteCommand;
+import dev.oidproxy.codec.WriteType;
 import java.nio.ByteBuffer;
 
 /** From the client to the server: reads each request's name and decides who handles it. */
@@ -79,7 +80,7 @@ final class RequestPath implements FrameReader.Sink {
     private void route(Request request) {
         Document command = request.message().command();
         String name = command.first().name();
-        WriteCommand.Type write = WriteCommand.Type.of(name);
+        WriteType write = WriteType.of(name);
         boolean legacy = request.message().header().opcode() == Header.OP_QUERY;
         if (services.guardsIdentity() && Logins.usesCertificate(name, command)) {
             request.refuse(AUTHENTICATION_FAILED, "AuthenticationFailed", Logins.REFUSAL);
