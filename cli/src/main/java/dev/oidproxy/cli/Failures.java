@@ -8,12 +8,17 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns what a command throws into one sentence and an exit status. Only a bug shows a stack trace. */
 final class Failures {
+    /** How picocli lists an enum's constants, which the help text spells in lower case. */
+    private static final Pattern CHOICES = Pattern.compile("\\[([A-Z_, ]+)] \\(case-insensitive\\)");
+
     private Failures() {}
 
     static int ofUsage(ParameterException failure) {
@@ -21,7 +26,8 @@ final class Failures {
         String cause = failure instanceof UnmatchedArgumentException unmatched
                         && !unmatched.getUnmatched().isEmpty()
                 ? unknown(command, unmatched.getUnmatched().get(0))
-                : String.valueOf(failure.getMessage());
+                : CHOICES.matcher(String.valueOf(failure.getMessage()))
+                        .replaceAll(choices -> choices.group(1).toLowerCase(Locale.ROOT));
         String help = "See '" + command.getCommandSpec().qualifiedName() + " --help'.";
         return say(command, cause + (cause.endsWith("?") || cause.endsWith(".") ? " " : ". ") + help, Exit.USAGE);
     }

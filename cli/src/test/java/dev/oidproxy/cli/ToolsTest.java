@@ -63,14 +63,14 @@ class ToolsTest {
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             inspcet                            | 2 | did you mean inspect?
             inspect 6acc348d                   | 2 | it has 8 hex digits, not 24
-            range --form 2026-01-01            | 2 | did you mean --from?
+            range --fron 2026-01-01            | 2 | did you mean --from?
             range                              | 2 | give --from, --to or both
             range --from 2107-01-01            | 2 | out of range
             range --from 0 --zone Mars         | 2 | is no time zone
             odds --hosts 0                     | 2 | --hosts: expected a whole number
             odds --period 30                   | 2 | --period: expected a number and a unit
             odds mongodb://u:hunter2@h         | 2 | mongodb://(hidden)@h
-            export . --format xml              | 2 | json
+            export . --format xml              | 2 | expected one of json, csv but
             export absent --format csv         | 3 | absent: no such file or directory
             export pom.xml                     | 3 | holds no audit log
             """)
