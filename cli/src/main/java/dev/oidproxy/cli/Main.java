@@ -22,7 +22,7 @@ import picocli.CommandLine.ScopeType;
 public final class Main {
     /** In the order of the help text. */
     private static final List<Class<?>> COMMANDS = List.of(
-            // One a line.
+            ServeCommand.class,
             ExportCommand.class,
             InspectCommand.class,
             RangeCommand.class,
