@@ -69,9 +69,42 @@ public sealed interface Event {
             @Nullable Reason untouched,
             int part,
             int parts,
-            List<Run> runs)
+            List<Run> runs,
+            Layout layout)
             implements Request {
         public static final int MAX_RUNS = 256;
+
+        /** A write that says nothing of its layout. */
+        public Write(
+                Timing timing,
+                Client client,
+                String command,
+                String ns,
+                @Nullable Session session,
+                @Nullable String writeConcern,
+                boolean answered,
+                int code,
+                int concernCode,
+                @Nullable Reason untouched,
+                int part,
+                int parts,
+                List<Run> runs) {
+            this(
+                    timing,
+                    client,
+                    command,
+                    ns,
+                    session,
+                    writeConcern,
+                    answered,
+                    code,
+                    concernCode,
+                    untouched,
+                    part,
+                    parts,
+                    runs,
+                    new Layout(false, null));
+        }
     }
 
     /**

@@ -59,6 +59,11 @@ public final class Field {
         return false;
     }
 
+    /** Whether no field follows. */
+    boolean isLast() {
+        return end == terminator;
+    }
+
     public byte type() {
         return type;
     }

@@ -3,9 +3,11 @@ package dev.oidproxy.codec;
 import static dev.oidproxy.codec.UnreadableException.malformed;
 
 import dev.oidproxy.codec.Span.Kind;
+import dev.oidproxy.codec.WriteCommand.IdPosition;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the {@code _id} of every document that a command may insert. */
 final class StatementWalker {
@@ -20,6 +22,8 @@ final class StatementWalker {
     private final Field nested;
     private int statements;
     private boolean wellFormed = true;
+    private boolean inline;
+    private @Nullable IdPosition idAt;
 
     StatementWalker(WriteType type, Message message) {
         this.type = type;
@@ -51,13 +55,16 @@ final class StatementWalker {
                 w.number(-1) >= 0 ? Long.toString(w.number(-1)) : w.text(),
                 acknowledged,
                 wellFormed,
-                mentions);
+                mentions,
+                inline,
+                idAt);
     }
 
     private void walkList() {
         List<String> namespaces = type == WriteType.BULK_WRITE ? nsInfo() : List.of(Commands.namespace(message.body()));
         String namespace = namespaces.get(0);
         DocumentList list = DocumentList.of(message, type.list);
+        inline = list.isInline();
         for (int at = list.next(); at != DocumentList.END; at = list.next(), statements++) {
             if (statements == WriteCommand.MAX_STATEMENTS) {
                 throw malformed("a write has more than " + WriteCommand.MAX_STATEMENTS + " statements");
@@ -104,8 +111,11 @@ final class StatementWalker {
 
     private void insert(int document, String namespace) {
         field.open(document);
-        while (field.next()) {
+        for (boolean first = true; field.next(); first = false) {
             if (field.is("_id")) {
+                if (idAt == null) {
+                    idAt = first ? IdPosition.FIRST : field.isLast() ? IdPosition.LAST : IdPosition.MIDDLE;
+                }
                 spans.add(statements, namespace, field.isHexId() ? Kind.SUPPLIED_AS_HEX : Kind.SUPPLIED, field);
                 return;
             }

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param w the write concern's {@code w}, if it has one
  * @param acknowledged false if the reply will hide what happened
  * @param wellFormed false if a document without an id is broken inside
+ * @param inline whether the statements are an array in the body
+ * @param idAt where {@code _id} stands in the first inserted document that has one
  */
 public record WriteCommand(
         WriteType type,
@@ -19,7 +21,14 @@ public record WriteCommand(
         @Nullable String w,
         boolean acknowledged,
         boolean wellFormed,
-        Mentions mentions) {
+        Mentions mentions,
+        boolean inline,
+        @Nullable IdPosition idAt) {
+    public enum IdPosition {
+        FIRST,
+        MIDDLE,
+        LAST
+    }
 
     /** The most statements that a server takes in one command. */
     public static final int MAX_STATEMENTS = 100_000;

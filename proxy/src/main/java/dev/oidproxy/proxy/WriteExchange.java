@@ -2,6 +2,7 @@ package dev.oidproxy.proxy;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Session;
 import dev.oidproxy.codec.Document;
@@ -91,7 +92,8 @@ final class WriteExchange implements Exchange {
                     part.untouched,
                     index + 1,
                     parts.size(),
-                    part.runs);
+                    part.runs,
+                    layout());
         });
         if (transaction != null) {
             services.fence().holdUntilEnd(transaction, holds);
@@ -104,6 +106,11 @@ final class WriteExchange implements Exchange {
             services.fence().release(holds);
         }
         releaseMemory();
+    }
+
+    private Layout layout() {
+        WriteCommand.IdPosition idAt = command.idAt();
+        return new Layout(command.inline(), idAt == null ? null : Layout.Position.valueOf(idAt.name()));
     }
 
     private static boolean anyUnconfirmed(List<Part> parts) {

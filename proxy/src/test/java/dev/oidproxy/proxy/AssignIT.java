@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.lab.wire.Endpoint;
@@ -72,6 +73,25 @@ class AssignIT {
                     .isEqualTo(secondsGained);
             assertThat(runs.get(0).first().generator())
                     .isEqualTo(proxy.events(Event.Start.class).get(0).generator());
+        }
+    }
+
+    @Test
+    void theLogSaysHowEachWriteLayOnTheWire() throws IOException {
+        try (TestProxy proxy = TestProxy.start(TestServers.shared().uri(), audit);
+                RawConnection connection = proxy.connect()) {
+            connection.run(OpMsg.insert(database, "c", List.of(json("{_id: 1}"), json("{a: 1, _id: 2}"))));
+            connection.run(OpMsg.insert(database, "c", List.of(json("{a: 1}"), json("{a: 1, _id: 3, b: 1}"))));
+            connection.run(database, json("{insert: 'c', documents: [{a: 1, _id: 4}]}"));
+            connection.run(database, json("{insert: 'c', documents: [{a: {_id: 5}}]}"));
+
+            assertThat(proxy.writes(namespace))
+                    .extracting(Event.Write::layout)
+                    .containsExactly(
+                            new Layout(false, Layout.Position.FIRST),
+                            new Layout(false, Layout.Position.MIDDLE),
+                            new Layout(true, Layout.Position.LAST),
+                            new Layout(true, null));
         }
     }
 

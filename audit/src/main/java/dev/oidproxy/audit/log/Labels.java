@@ -1,6 +1,7 @@
 package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.IdType;
+import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Reason;
@@ -15,6 +16,7 @@ final class Labels<E extends Enum<E>> {
     static final Labels<Origin> ORIGIN = new Labels<>(Origin.class);
     static final Labels<Outcome> OUTCOME = new Labels<>(Outcome.class);
     static final Labels<Reason> REASON = new Labels<>(Reason.class);
+    static final Labels<Layout.Position> POSITION = new Labels<>(Layout.Position.class);
     static final Labels<IdType> ID_TYPE = new Labels<>(IdType.class);
 
     private final Map<E, String> labels;

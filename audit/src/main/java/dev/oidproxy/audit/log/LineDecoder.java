@@ -3,6 +3,7 @@ package dev.oidproxy.audit.log;
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.IdType;
+import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Reason;
@@ -102,6 +103,7 @@ final class LineDecoder {
         long clockOffset;
         boolean inTransaction;
         boolean unanswered;
+        boolean inline;
         boolean mongos;
         boolean inclusive;
         boolean filtered;
@@ -169,6 +171,8 @@ final class LineDecoder {
         @Nullable
         Outcome outcome;
 
+        Layout.@Nullable Position idAt;
+
         @Nullable
         Oid bound;
 
@@ -192,6 +196,8 @@ final class LineDecoder {
                 case "txnNumber" -> txnNumber = json.getLongValue();
                 case "inTransaction" -> inTransaction = json.getBooleanValue();
                 case "w" -> writeConcern = text(json);
+                case "inline" -> inline = json.getBooleanValue();
+                case "idAt" -> idAt = Labels.POSITION.parse(text(json));
                 case "ids" -> runs = runs(json);
                 default -> readRare(name, json);
             }
@@ -278,7 +284,8 @@ final class LineDecoder {
                     reason,
                     part,
                     parts,
-                    need(runs, "ids"));
+                    need(runs, "ids"),
+                    new Layout(inline, idAt));
         }
 
         private Event poll() {

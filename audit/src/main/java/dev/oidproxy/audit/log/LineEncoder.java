@@ -85,6 +85,10 @@ final class LineEncoder {
         if (write.untouched() != null) {
             json.text("reason", Labels.REASON.of(write.untouched()));
         }
+        json.flag("inline", write.layout().inline());
+        if (write.layout().idAt() != null) {
+            json.text("idAt", Labels.POSITION.of(write.layout().idAt()));
+        }
         if (write.parts() > 1) {
             json.number("part", write.part()).number("parts", write.parts());
         }

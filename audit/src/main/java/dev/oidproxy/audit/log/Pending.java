@@ -53,7 +53,8 @@ final class Pending {
                 logged.untouched(),
                 logged.part(),
                 logged.parts(),
-                runs);
+                runs,
+                logged.layout());
         return new Settled(entry.proxy(), write, committed, visible, repeat);
     }
 }

@@ -7,6 +7,7 @@ import static dev.oidproxy.audit.Outcome.UNCONFIRMED;
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.IdType;
+import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Reason;
@@ -82,7 +83,8 @@ final class Events {
                         Reason.DOCUMENT_TOO_LARGE,
                         1,
                         2,
-                        mixed),
+                        mixed,
+                        new Layout(true, Layout.Position.LAST)),
                 new Event.Write(
                         timing(2),
                         odd,
