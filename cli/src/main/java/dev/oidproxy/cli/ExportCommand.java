@@ -4,6 +4,8 @@ import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.export.Export;
 import dev.oidproxy.audit.export.Rows;
+import dev.oidproxy.audit.report.Misses;
+import dev.oidproxy.audit.report.Selection;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -45,18 +47,26 @@ final class ExportCommand implements Callable<Integer> {
             description = "Only these outcomes: stored, failed, aborted, unconfirmed.")
     private Set<Outcome> outcomes = EnumSet.noneOf(Outcome.class);
 
+    @Option(
+            names = "--missed",
+            description = "Only the documents that a reader paging by _id went past, each marked certain or possible.")
+    private boolean missed;
+
     @Override
     public Integer call() throws IOException {
-        Export.Selection selection =
-                new Export.Selection(this::isWanted, outcomes.isEmpty() ? EnumSet.allOf(Outcome.class) : outcomes);
-        PrintWriter err = spec.commandLine().getErr();
-        Export.write(
-                logs,
-                selection,
-                format,
-                spec.commandLine().getOut(),
-                warning -> err.println("oidproxy: warning: " + Text.printable(warning)));
+        Set<Outcome> wanted = outcomes.isEmpty() ? EnumSet.allOf(Outcome.class) : outcomes;
+        PrintWriter out = spec.commandLine().getOut();
+        if (missed) {
+            Misses.write(logs, new Selection(namespaces, List.of(), null, null), wanted, format, out)
+                    .forEach(this::warn);
+        } else {
+            Export.write(logs, new Export.Selection(this::isWanted, wanted), format, out, this::warn);
+        }
         return Exit.OK;
+    }
+
+    private void warn(String warning) {
+        spec.commandLine().getErr().println("oidproxy: warning: " + Text.printable(warning));
     }
 
     private boolean isWanted(String ns) {

@@ -23,6 +23,8 @@ public final class Main {
     /** In the order of the help text. */
     private static final List<Class<?>> COMMANDS = List.of(
             ServeCommand.class,
+            ReportCommand.class,
+            TraceCommand.class,
             ExportCommand.class,
             InspectCommand.class,
             RangeCommand.class,

@@ -162,6 +162,11 @@ public final class Analysis {
         return readers.inHindsight(miss);
     }
 
+    /** A sentence for each table that was too small to find every miss. */
+    public List<String> readerLimits() {
+        return readers.limitsReached();
+    }
+
     /** Lets time pass while nothing arrives. */
     void advance(long time) {
         landings.advance(time);

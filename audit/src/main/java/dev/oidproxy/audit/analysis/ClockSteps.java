@@ -12,6 +12,7 @@ final class ClockSteps {
     private static final int SUSTAINED_IDS_IN_ONE_SECOND = 50;
     private static final int SUSTAINED_TICKS_IN_A_LIST = 10;
     private static final int BROKEN_DIPS = 3;
+    private static final int SAME_COUNTER = 1 << 18;
     private static final long DAY = 86_400;
     private static final long DRIFT = 5 * Sighting.SECOND / 2;
 
@@ -67,6 +68,7 @@ final class ClockSteps {
     }
 
     private Sighting clock;
+    private int counter;
     private long ticks;
     private long idsOnClock;
     private long beforeLeap = -1;
@@ -75,11 +77,14 @@ final class ClockSteps {
 
     ClockSteps(Sighting first) {
         clock = first;
+        counter = first.lastCounter();
         idsOnClock = first.count();
     }
 
     @Nullable
     Step advance(Sighting ids) {
+        boolean sameCounter = ((ids.first().counter() - counter) & Oid.MAX_COUNTER) < SAME_COUNTER;
+        counter = ids.lastCounter();
         if (dip != null && dip.continuesWith(ids)) {
             dip.ids += ids.count();
             dip.latest = ids.second() >= dip.latest.second() ? ids : dip.latest;
@@ -95,8 +100,8 @@ final class ClockSteps {
         dip = null;
         if (ids.second() >= clock.second() - 1) {
             tick(ids);
-        } else if (ticks < 2 && beforeLeap >= 0 && ids.second() >= beforeLeap - 1) {
-            // Back from ids that were dated ahead.
+        } else if (!sameCounter || (ticks < 2 && beforeLeap >= 0 && ids.second() >= beforeLeap - 1)) {
+            // Another process with these bytes, or a return from ids that were dated ahead.
             restartAt(ids);
         } else if (ticks > 0 || idsOnClock >= SUSTAINED_IDS) {
             dip = new Dip(ids, clock.second());

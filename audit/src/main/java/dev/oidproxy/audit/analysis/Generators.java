@@ -152,7 +152,7 @@ final class Generators {
     private void wrapped(Generator generator, Sighting ids, boolean inverted) {
         wraps++;
         findings.of(Finding.Kind.COUNTER_WRAP, "counters", this::wrapEvidence).add(1, ids);
-        observer.wrapped(generator.name(), ids.first(), inverted);
+        observer.wrapped(generator.name(), ids.first(), ids.time(), inverted);
     }
 
     private Fold.Evidence wrapEvidence() {

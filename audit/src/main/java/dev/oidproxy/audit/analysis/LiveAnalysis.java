@@ -54,7 +54,7 @@ public final class LiveAnalysis implements AutoCloseable {
         this.clock = clock;
         this.analysis = new Analysis(Limits.LIVE, new Observer() {
             @Override
-            public void wrapped(String generator, Oid after, boolean inverted) {
+            public void wrapped(String generator, Oid after, long time, boolean inverted) {
                 LOG.info(
                         "counter wrap: generator {} began again at {}{}",
                         generator,

@@ -11,7 +11,7 @@ public interface Observer {
     /** A run of ids took its place in a namespace's order. In a list, the time is the ids' own. */
     default void arrived(String ns, String generator, Oid first, int count, long time, boolean late) {}
 
-    default void wrapped(String generator, Oid after, boolean inverted) {}
+    default void wrapped(String generator, Oid after, long time, boolean inverted) {}
 
     /** A write, after its ids. */
     default void written(Settled write) {}

@@ -78,14 +78,17 @@ final class Reader {
         boolean newGround = highest.isBelow(poll.bound());
         habit.advanced(poll, newGround, seenWritten, poll.time() - before.time());
         raiseIfDue();
-        Pass pass = nextPass(newGround ? highest : before.bound(), before, poll);
-        pass.seenWritten = accountedFor;
-        if (newGround) {
-            trail.extend(pass);
-            return pass;
+        if (before.bound().isBelow(highest)) {
+            Pass again = nextPass(before.bound(), newGround ? highest : poll.bound(), before, poll);
+            trail.retrace(again, newGround && !habit.isShared());
         }
-        trail.retrace(pass);
-        return null;
+        if (!newGround) {
+            return null;
+        }
+        Pass pass = nextPass(highest, poll.bound(), before, poll);
+        pass.seenWritten = accountedFor;
+        trail.extend(pass);
+        return pass;
     }
 
     /**
@@ -142,12 +145,12 @@ final class Reader {
         return pass;
     }
 
-    private Pass nextPass(Oid lower, Event.Poll before, Event.Poll poll) {
+    private Pass nextPass(Oid lower, Oid upper, Event.Poll before, Event.Poll poll) {
         Event.Poll.Previous read = poll.previous();
         // The last read that one proxy saw under this name may have been somebody else's, or not the last.
         Pass pass = read == null || roams || habit.hasGoneBack()
-                ? new Pass(lower, poll.bound(), earliestRead(before), poll.time(), poll.time())
-                : new Pass(lower, poll.bound(), read.asked(), Math.max(read.asked(), read.answered()), poll.time());
+                ? new Pass(lower, upper, earliestRead(before), poll.time(), poll.time())
+                : new Pass(lower, upper, read.asked(), Math.max(read.asked(), read.answered()), poll.time());
         pass.sure = !poll.filtered() && !before.filtered() && poll.bound().generator() != 0;
         return pass;
     }

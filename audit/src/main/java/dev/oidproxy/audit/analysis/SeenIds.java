@@ -92,7 +92,7 @@ final class SeenIds {
         int slots = table.length / SLOT;
         int own = -1;
         int crowd = 0;
-        int at = ((int) (hashed * 0x9e3779b97f4a7c15L >>> 40) & (slots - 1)) * SLOT;
+        int at = ((int) ((hashed * 0x9e3779b97f4a7c15L) >>> 40) & (slots - 1)) * SLOT;
         for (; table[at + BITS] != 0; at = at + SLOT == table.length ? 0 : at + SLOT) {
             if (table[at + KEY] != key) {
                 continue;

@@ -41,11 +41,15 @@ final class Trail {
         from(bound).forEach(Pass::doubt);
     }
 
-    /** Takes a pass over ids that were passed before. */
-    void retrace(Pass pass) {
+    /**
+     * Takes a pass over ids that were passed before. Once a restart is clear, such passes replace the old ones.
+     *
+     * @param caughtUp whether the reader has now come all the way again
+     */
+    void retrace(Pass pass, boolean caughtUp) {
         sinceRewind.add(pass);
         Oid restart = sinceRewind.get(0).lower;
-        if (sinceRewind.size() < RESTARTED || restart == null) {
+        if ((sinceRewind.size() < RESTARTED && !caughtUp) || restart == null) {
             return;
         }
         List<Pass> abandoned = from(restart);

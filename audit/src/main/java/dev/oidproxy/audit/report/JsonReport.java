@@ -1,0 +1,39 @@
+package dev.oidproxy.audit.report;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.oidproxy.audit.analysis.Summary;
+import dev.oidproxy.objectid.Oid;
+import java.io.PrintWriter;
+import tools.jackson.core.StreamWriteFeature;
+import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.ser.std.ToStringSerializer;
+
+/** The report for a script. The components of {@link Summary} are its fields. */
+public final class JsonReport {
+    /** Escaping all but ASCII keeps a client's text from acting on a terminal. */
+    static final JsonMapper MAPPER = JsonMapper.builder()
+            .addModule(new SimpleModule().addSerializer(Oid.class, ToStringSerializer.instance))
+            .enable(EnumFeature.WRITE_ENUMS_TO_LOWERCASE)
+            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .enable(SerializationFeature.INDENT_OUTPUT)
+            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+            .build();
+
+    record Document(String verdict, @JsonUnwrapped Summary summary) {}
+
+    private JsonReport() {}
+
+    public static void write(Report report, PrintWriter out) {
+        print(new Document(report.verdict(), report.summary()), out);
+    }
+
+    static void print(Object value, PrintWriter out) {
+        MAPPER.writeValue(out, value);
+        out.println();
+        out.flush();
+    }
+}

@@ -1,0 +1,113 @@
+package dev.oidproxy.audit.report;
+
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Outcome;
+import dev.oidproxy.audit.Run;
+import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.analysis.Analysis;
+import dev.oidproxy.audit.analysis.Finding;
+import dev.oidproxy.audit.analysis.Miss;
+import dev.oidproxy.audit.analysis.Observer;
+import dev.oidproxy.audit.analysis.Summary;
+import dev.oidproxy.audit.export.Rows;
+import dev.oidproxy.audit.log.Timestamps;
+import dev.oidproxy.objectid.Oid;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Lists the documents that pollers went past. The log is read twice: whether a reader is a poller, and whether it
+ * came back for a document, shows only later.
+ */
+public final class Misses {
+    private static final List<String> COLUMNS = List.of(
+            "id",
+            "ns",
+            "origin",
+            "outcome",
+            "generator",
+            "app",
+            "driver",
+            "client",
+            "time",
+            "missed",
+            "count",
+            "from",
+            "to",
+            "reader",
+            "readerHost",
+            "bound");
+
+    private Misses() {}
+
+    /** Returns sentences on what the log, and so the list, may lack. */
+    public static List<String> read(List<Path> logs, Selection selection, Consumer<Miss> misses) throws IOException {
+        Analysis hindsight = new Analysis(Observer.NONE);
+        Review.feed(logs, selection, hindsight, entry -> {}, fraction -> {});
+        Summary summary = hindsight.finish();
+        if (summary.findings().stream().anyMatch(finding -> finding.kind() == Finding.Kind.MISSED_BY_READER)) {
+            Analysis again = new Analysis(new Observer() {
+                @Override
+                public void missed(Miss miss) {
+                    Optional.ofNullable(hindsight.inHindsight(miss)).ifPresent(misses);
+                }
+            });
+            Review.feed(logs, selection, again, entry -> {}, fraction -> {});
+            again.finish();
+        }
+        Stream<String> gaps = summary.findings().stream()
+                .filter(finding -> finding.kind() == Finding.Kind.AUDIT_GAP)
+                .map(Finding::evidence);
+        return Stream.concat(gaps, hindsight.readerLimits().stream()).toList();
+    }
+
+    /**
+     * Writes a row for each document and reader, and one row with a count and a range for ids that the server made.
+     *
+     * @return as {@link #read} does
+     */
+    public static List<String> write(
+            List<Path> logs, Selection selection, Set<Outcome> outcomes, Rows.Format format, Writer out)
+            throws IOException {
+        Rows rows = new Rows(out, format, COLUMNS);
+        Timestamps timestamps = new Timestamps();
+        List<String> warnings = read(logs, selection, miss -> {
+            if (outcomes.contains(miss.run().outcome())) {
+                write(miss, timestamps.format(miss.write().write().time()), rows);
+            }
+        });
+        rows.close();
+        return warnings;
+    }
+
+    private static void write(Miss miss, String time, Rows rows) {
+        Run run = miss.run();
+        Event.Write write = miss.write().write();
+        Oid first = run.first();
+        for (int i = 0; i < (first == null ? 1 : run.count()); i++) {
+            rows.write(
+                    first == null ? null : first.plus(i).toString(),
+                    write.ns(),
+                    Text.label(run.origin()),
+                    Text.label(run.outcome()),
+                    first == null ? null : Oid.generatorHex(first.generator()),
+                    write.client().app(),
+                    write.client().driver(),
+                    write.client().address(),
+                    time,
+                    miss.certain() ? "certain" : "possible",
+                    first == null ? run.count() : 1,
+                    first == null ? miss.low().toString() : null,
+                    first == null ? miss.high().toString() : null,
+                    miss.reader().app(),
+                    miss.reader().host(),
+                    miss.bound().toString());
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package dev.oidproxy.audit.report;
+
+import dev.oidproxy.audit.Text;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lays out text for a terminal. All of it is made printable here, so that no caller can forget to. */
+final class Page {
+    private static final int WIDTH = 100;
+    private static final int LABEL = 11;
+    private static final int CELL = 40;
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter EXACT =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    private final PrintWriter out;
+
+    Page(PrintWriter out) {
+        this.out = out;
+    }
+
+    static String time(Instant time) {
+        return TIME.format(time);
+    }
+
+    static String exact(Instant time) {
+        return EXACT.format(time);
+    }
+
+    static String period(Instant from, Instant to) {
+        String start = time(from);
+        String end = time(to);
+        if (start.equals(end)) {
+            return start;
+        }
+        int date = start.indexOf(' ') + 1;
+        return start + " to " + (start.regionMatches(0, end, 0, date) ? end.substring(date) : end);
+    }
+
+    static String sender(@Nullable String app, String address) {
+        return Objects.requireNonNullElse(app, "an unnamed application") + " at " + address;
+    }
+
+    void blank() {
+        out.println();
+    }
+
+    void heading(String title) {
+        out.println();
+        out.println(title);
+        out.println("-".repeat(title.length()));
+    }
+
+    void paragraph(int indent, String text) {
+        wrap(" ".repeat(indent), text);
+    }
+
+    /** A label, and text that keeps to a column beside it. */
+    void item(String label, String text) {
+        wrap("  " + label + " ".repeat(LABEL - label.length()), text);
+    }
+
+    /** A heading that ends in {@code >} stands over figures, which are set to the right. Empty columns are left out. */
+    void table(List<String> headings, List<List<String>> rows) {
+        List<StringBuilder> lines =
+                Stream.generate(StringBuilder::new).limit(rows.size() + 1L).toList();
+        for (int column = 0; column < headings.size(); column++) {
+            String heading = headings.get(column);
+            List<String> cells = new ArrayList<>(List.of(heading.replace(">", "")));
+            for (List<String> row : rows) {
+                cells.add(shortened(Text.printable(row.get(column))));
+            }
+            if (cells.stream().skip(1).allMatch(String::isEmpty)) {
+                continue;
+            }
+            int width = cells.stream().mapToInt(String::length).max().orElseThrow();
+            for (int line = 0; line < cells.size(); line++) {
+                String cell = cells.get(line).isEmpty() ? "-" : cells.get(line);
+                String padding = " ".repeat(width - cell.length());
+                lines.get(line)
+                        .append(heading.endsWith(">") ? padding + cell : cell + padding)
+                        .append("  ");
+            }
+        }
+        lines.forEach(line -> out.println(line.toString().stripTrailing()));
+    }
+
+    private static String shortened(String cell) {
+        return cell.codePointCount(0, cell.length()) <= CELL
+                ? cell
+                : cell.substring(0, cell.offsetByCodePoints(0, CELL - 3)) + "...";
+    }
+
+    private void wrap(String lead, String text) {
+        StringBuilder line = new StringBuilder(lead);
+        String space = "";
+        for (String word : Text.printable(text).split(" ", -1)) {
+            if (line.length() > lead.length() && line.length() + 1 + word.length() > WIDTH) {
+                out.println(line);
+                line = new StringBuilder(" ".repeat(lead.length()));
+                space = "";
+            }
+            line.append(space).append(word);
+            space = " ";
+        }
+        out.println(line);
+    }
+}

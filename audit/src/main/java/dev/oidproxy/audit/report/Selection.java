@@ -1,0 +1,61 @@
+package dev.oidproxy.audit.report;
+
+import dev.oidproxy.audit.Entry;
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.analysis.Words;
+import dev.oidproxy.audit.log.Damage;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import org.apache.commons.io.FilenameUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The writes to review. In a name {@code *} stands for any text, and no names at all select everything.
+ *
+ * @param from included
+ * @param to not included
+ */
+public record Selection(
+        List<String> namespaces,
+        List<String> apps,
+        @Nullable Instant from,
+        @Nullable Instant to) {
+    public static final Selection ALL = new Selection(List.of(), List.of(), null, null);
+
+    boolean includes(Event.Write write) {
+        return covers(write.time())
+                && matches(namespaces, write.ns())
+                && matches(apps, write.client().app());
+    }
+
+    /** Readers of any application stay, since they may have missed the documents of those selected. */
+    boolean includes(Entry entry) {
+        Event event = entry.event();
+        if (event instanceof Event.Poll poll) {
+            return covers(poll.time()) && matches(namespaces, poll.ns());
+        }
+        if (event instanceof Event.Unread unread) {
+            return covers(unread.time()) && matches(apps, unread.client().app());
+        }
+        if (event instanceof Event.Gap gap) {
+            return (from == null || gap.time() >= Words.micros(from)) && (to == null || gap.from() < Words.micros(to));
+        }
+        return true;
+    }
+
+    /** Of other damage it is not known how much time it took with it. */
+    boolean includes(Damage damage) {
+        return damage.kind() != Damage.Kind.UNCLEAN_STOP || covers(damage.time());
+    }
+
+    boolean covers(long micros) {
+        return (from == null || micros >= Words.micros(from)) && (to == null || micros < Words.micros(to));
+    }
+
+    private static boolean matches(List<String> globs, @Nullable String name) {
+        return globs.isEmpty()
+                || globs.stream()
+                        .anyMatch(glob -> FilenameUtils.wildcardMatch(Objects.requireNonNullElse(name, ""), glob));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.oidproxy.audit.analysis;
+
+import dev.oidproxy.audit.Client;
+import dev.oidproxy.audit.Entry;
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Origin;
+import dev.oidproxy.audit.Outcome;
+import dev.oidproxy.audit.Run;
+import dev.oidproxy.audit.Session;
+import dev.oidproxy.audit.Timing;
+import dev.oidproxy.audit.log.Settlement;
+import dev.oidproxy.objectid.Oid;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Plays writes and polls into an analysis as a proxy would log them. Times are seconds from {@link Lists#START}. */
+final class Traffic {
+    static final String NS = "shop.orders";
+
+    private final List<Event> events = new ArrayList<>();
+
+    static long at(double seconds) {
+        return Lists.START * Sighting.SECOND + Math.round(seconds * Sighting.SECOND);
+    }
+
+    static Oid id(double seconds, long generator, int counter) {
+        return Oid.of(at(seconds) / Sighting.SECOND, generator, counter);
+    }
+
+    static Client client(String app) {
+        return new Client(1, "10.0.0.1:5000", app, "nodejs", "7.0.0");
+    }
+
+    static Timing timing(double arrived, double replied) {
+        return new Timing(0, 0, at(arrived), at(replied));
+    }
+
+    static Run stored(Oid first, int count) {
+        return Run.of(first, count, Origin.CLIENT, Outcome.STORED);
+    }
+
+    static Event.Write write(Timing timing, Client client, String ns, @Nullable Session session, Run run) {
+        return new Event.Write(timing, client, "insert", ns, session, null, true, 0, 0, null, 1, 1, List.of(run));
+    }
+
+    Traffic add(Event event) {
+        events.add(event);
+        return this;
+    }
+
+    Traffic insert(double time, String app, Run run) {
+        return add(write(timing(time, time + 0.001), client(app), NS, null, run));
+    }
+
+    /** A writer that sends each id as it makes it. */
+    Traffic writer(String app, long generator, double clockOffset, double from, double to, double perSecond) {
+        for (double time = from; time < to; time += 1 / perSecond) {
+            insert(time, app, stored(id(time + clockOffset, generator, (int) Math.round(time * perSecond)), 1));
+        }
+        return this;
+    }
+
+    Analysis play(Limits limits, Observer observer) {
+        Analysis analysis = new Analysis(limits, observer);
+        Settlement settlement = new Settlement(100_000, analysis::write, analysis::other);
+        events.stream()
+                .sorted(Comparator.comparingLong(Event::time))
+                .forEach(event -> settlement.accept(new Entry("p", event)));
+        settlement.drain();
+        return analysis;
+    }
+
+    Summary review() {
+        return play(Limits.REPORT, Observer.NONE).finish();
+    }
+
+    List<Miss> misses() {
+        List<Miss> misses = new ArrayList<>();
+        Analysis analysis = play(Limits.REPORT, new Observer() {
+            @Override
+            public void missed(Miss miss) {
+                misses.add(miss);
+            }
+        });
+        analysis.finish();
+        return misses.stream()
+                .map(analysis::inHindsight)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+}

@@ -1,0 +1,46 @@
+package dev.oidproxy.cli;
+
+import java.io.PrintWriter;
+import java.util.function.DoubleConsumer;
+
+/** A line on standard error that shows how much of a log has been read. Only a terminal gets it. */
+final class Progress implements DoubleConsumer, AutoCloseable {
+    private static final int BAR = 30;
+
+    private final PrintWriter err;
+    private final boolean terminal;
+    private int shown = -1;
+
+    Progress(PrintWriter err) {
+        this(err, isTerminal());
+    }
+
+    Progress(PrintWriter err, boolean terminal) {
+        this.err = err;
+        this.terminal = terminal;
+    }
+
+    @Override
+    public void accept(double fraction) {
+        int percent = (int) (Math.min(1, fraction) * 100);
+        if (terminal && percent != shown) {
+            shown = percent;
+            int done = percent * BAR / 100;
+            err.print("\rReading [" + "#".repeat(done) + " ".repeat(BAR - done) + "] " + percent + "%");
+            err.flush();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (shown >= 0) {
+            err.print("\r" + " ".repeat(BAR + "Reading [] 100%".length()) + "\r");
+            err.flush();
+        }
+    }
+
+    /** Java cannot ask this of standard error, which matters when the report goes to a file; the launcher can. */
+    private static boolean isTerminal() {
+        return Boolean.parseBoolean(System.getProperty("oidproxy.terminal", String.valueOf(System.console() != null)));
+    }
+}

@@ -1,0 +1,47 @@
+package dev.oidproxy.cli;
+
+import dev.oidproxy.audit.report.Trace;
+import dev.oidproxy.objectid.Oid;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "trace", description = "Tell the story of one id: who made it, its outcome, and what overtook it.")
+@SuppressWarnings("NullAway.Init")
+final class TraceCommand implements Callable<Integer> {
+    enum Format {
+        TEXT,
+        JSON
+    }
+
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(index = "0", paramLabel = "ID", description = "An ObjectId.")
+    private Oid id;
+
+    @Parameters(index = "1..*", arity = "1..*", paramLabel = "DIR", description = "Audit directories or files.")
+    private List<Path> logs;
+
+    @Option(names = "--format", paramLabel = "text|json", description = "Text by default.")
+    private Format format = Format.TEXT;
+
+    @Override
+    public Integer call() throws IOException {
+        Trace trace;
+        try (Progress progress = new Progress(spec.commandLine().getErr())) {
+            trace = Trace.of(id, logs, progress);
+        }
+        switch (format) {
+            case TEXT -> trace.writeText(spec.commandLine().getOut());
+            case JSON -> trace.writeJson(spec.commandLine().getOut());
+        }
+        return trace.origin() == null ? Exit.FOUND : Exit.OK;
+    }
+}
