@@ -6,6 +6,7 @@ import com.mongodb.MongoCredential;
 import com.mongodb.ServerAddress;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
+import com.mongodb.connection.ServerDescription;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
@@ -37,9 +38,11 @@ public final class Endpoint {
     private final ConnectionString uri;
     private final @Nullable SSLContext tls;
     private final boolean checkHostName;
+    private final boolean showsCertificate;
+    private final @Nullable MongoCredential credential;
     private final @Nullable Login login;
 
-    private Endpoint(String text) {
+    private Endpoint(String text, @Nullable MongoCredential borrowed) {
         Map<String, String> options = new HashMap<>();
         uri = new ConnectionString(TLS_OPTION.matcher(text).replaceAll(option -> {
             String value = URLDecoder.decode(option.group(2).replace("+", "%2B"), StandardCharsets.UTF_8);
@@ -51,13 +54,19 @@ public final class Endpoint {
         boolean secured = uri.getSslEnabled() == null ? !options.isEmpty() : uri.getSslEnabled();
         tls = secured ? context(options, insecure) : null;
         checkHostName = !insecure && !Boolean.TRUE.equals(uri.getSslInvalidHostnameAllowed());
-        MongoCredential credential = uri.getCredential();
+        showsCertificate = options.containsKey("tlscertificatekeyfile");
+        credential = borrowed == null ? uri.getCredential() : borrowed;
         login = credential == null ? null : new Login(credential);
     }
 
     /** @throws IllegalArgumentException if the connection string, or a PEM file that it names, cannot be read */
     public static Endpoint of(String uri) {
-        return new Endpoint(uri);
+        return new Endpoint(uri, null);
+    }
+
+    /** Another way to the same deployment, on which this endpoint's user logs in. */
+    public Endpoint via(String otherUri) {
+        return new Endpoint(otherUri, credential);
     }
 
     private static SSLContext context(Map<String, String> options, boolean insecure) {
@@ -79,21 +88,32 @@ public final class Endpoint {
         }
     }
 
-    /** The hosts that the connection string names. */
+    /** The hosts that the connection string names or, for {@code mongodb+srv}, that a driver finds through DNS. */
     public List<ServerAddress> seeds() {
-        return uri.getHosts().stream().map(ServerAddress::new).toList();
+        if (!uri.isSrvProtocol()) {
+            return uri.getHosts().stream().map(ServerAddress::new).toList();
+        }
+        try (MongoClient client = driver()) {
+            client.getDatabase("admin").runCommand(Documents.json("{ping: 1}"));
+            return client.getClusterDescription().getServerDescriptions().stream()
+                    .map(ServerDescription::getAddress)
+                    .toList();
+        }
     }
 
-    public boolean usesTls() {
-        return tls != null;
+    public boolean isDirectConnection() {
+        return Boolean.TRUE.equals(uri.isDirectConnection());
     }
 
-    public boolean hasCredentials() {
-        return login != null;
+    public boolean showsCertificate() {
+        return showsCertificate;
     }
 
     public MongoClientSettings.Builder driverSettings() {
         MongoClientSettings.Builder settings = MongoClientSettings.builder().applyConnectionString(uri);
+        if (credential != null) {
+            settings.credential(credential);
+        }
         SSLContext context = tls;
         if (context != null) {
             settings.applyToSslSettings(

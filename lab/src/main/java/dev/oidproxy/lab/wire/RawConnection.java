@@ -157,6 +157,11 @@ public final class RawConnection implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        socket.close();
+        try (socket) {
+            if (!socket.isClosed()) {
+                // Closing TLS waits as long as a read for the peer's farewell, which MongoDB 6.0 does not send.
+                socket.setSoTimeout(1);
+            }
+        }
     }
 }

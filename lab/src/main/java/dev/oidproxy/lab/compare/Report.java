@@ -1,0 +1,138 @@
+package dev.oidproxy.lab.compare;
+
+import static dev.oidproxy.audit.Text.label;
+import static dev.oidproxy.audit.Text.printable;
+
+import dev.oidproxy.audit.Text;
+import dev.oidproxy.lab.compare.Result.Verdict;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * All that {@code compare} found.
+ *
+ * @param speed null if it was not measured
+ */
+public record Report(
+        ServerInfo server,
+        List<String> warnings,
+        List<Result> results,
+        @Nullable Speed speed) {
+    private static final int MAX_NAME_WIDTH = 60;
+
+    /** Runs the scenarios in order, and then measures if asked to. Warnings are also passed on as they arise. */
+    public static Report of(Comparison comparison, List<Scenario> scenarios, boolean measure, Consumer<String> warn)
+            throws IOException {
+        List<String> warnings =
+                new ArrayList<>(comparison.bypassWarning().stream().toList());
+        warnings.forEach(warn);
+        List<Result> results = new ArrayList<>();
+        for (Scenario scenario : scenarios) {
+            results.add(comparison.run(scenario));
+        }
+        Speed speed = null;
+        try {
+            speed = measure ? comparison.measure() : null;
+        } catch (IOException e) {
+            String warning = "Speed could not be measured: " + Comparison.reason(e);
+            warnings.add(warning);
+            warn.accept(warning);
+        }
+        return new Report(comparison.server(), warnings, results, speed);
+    }
+
+    public long count(Verdict verdict) {
+        return results.stream().filter(result -> result.verdict() == verdict).count();
+    }
+
+    public void printText(PrintWriter out) {
+        out.printf(
+                "MongoDB %s, %s%n%n",
+                printable(server.version()), label(server.topology()).replace('_', ' '));
+        int width = results.stream()
+                .mapToInt(result ->
+                        Math.min(MAX_NAME_WIDTH, printable(result.scenario()).length()))
+                .reduce("scenario".length(), Math::max);
+        String row = "%-" + width + "s  %-9s  %-14s  %-14s  %s";
+        out.println(row.formatted("scenario", "result", "id: direct", "id: proxy", "note"));
+        for (Result result : results) {
+            String verdict = result.verdict() == Verdict.DIFFERENT ? "DIFFERENT" : label(result.verdict());
+            String notes = String.join(", ", result.notes());
+            out.println(row.formatted(
+                            printable(result.scenario()),
+                            verdict,
+                            origins(result.direct()),
+                            origins(result.proxy()),
+                            printable(notes))
+                    .stripTrailing());
+            for (Result.Difference difference : result.differences()) {
+                out.println("    " + printable(difference.field()));
+                out.println("      direct: " + printable(difference.direct()));
+                out.println("      proxy:  " + printable(difference.proxy()));
+            }
+        }
+        if (speed != null) {
+            out.printf("%n%-38s  %9s  %9s%n", "200-byte documents, one connection", "direct", "proxy");
+            printFigure(out, speed, "single insert, p50 (microseconds)", Speed.Figures::p50Micros);
+            printFigure(out, speed, "single insert, p99 (microseconds)", Speed.Figures::p99Micros);
+            printFigure(out, speed, "single inserts a second", Speed.Figures::insertsPerSecond);
+            printFigure(out, speed, "documents a second, batches of 1,000", Speed.Figures::batchedDocumentsPerSecond);
+        }
+        out.println();
+        warnings.forEach(warning -> out.println("Warning: " + printable(warning)));
+        out.println(count(Verdict.SAME) + " same, " + count(Verdict.EXPECTED) + " with only expected changes, "
+                + count(Verdict.DIFFERENT) + " different, " + count(Verdict.SKIPPED) + " skipped.");
+    }
+
+    private static String origins(Result.Way way) {
+        return way.origins().isEmpty()
+                ? "-"
+                : way.origins().stream().map(Text::label).collect(Collectors.joining(", "));
+    }
+
+    private static void printFigure(PrintWriter out, Speed speed, String name, ToLongFunction<Speed.Figures> figure) {
+        out.printf(
+                Locale.ROOT,
+                "%-38s  %,9d  %,9d%n",
+                name,
+                figure.applyAsLong(speed.direct()),
+                figure.applyAsLong(speed.proxy()));
+    }
+
+    public void printJson(PrintWriter out) {
+        JsonMapper json = JsonMapper.shared();
+        ObjectNode root = json.createObjectNode();
+        root.putObject("server").put("version", server.version()).put("topology", label(server.topology()));
+        root.putPOJO("warnings", warnings);
+        ObjectNode summary = root.putObject("summary");
+        for (Verdict verdict : Verdict.values()) {
+            summary.put(label(verdict), count(verdict));
+        }
+        ArrayNode scenarios = root.putArray("scenarios");
+        for (Result result : results) {
+            ObjectNode scenario =
+                    scenarios.addObject().put("name", result.scenario()).put("result", label(result.verdict()));
+            scenario.putPOJO("notes", result.notes());
+            fill(scenario.putObject("direct"), result.direct());
+            fill(scenario.putObject("proxy"), result.proxy());
+            scenario.putPOJO("differences", result.differences());
+        }
+        root.putPOJO("speed", speed);
+        out.println(json.writerWithDefaultPrettyPrinter().writeValueAsString(root));
+    }
+
+    private static void fill(ObjectNode node, Result.Way way) {
+        node.putPOJO("origins", way.origins().stream().map(Text::label).toList());
+        node.putPOJO("codes", way.codes());
+    }
+}
