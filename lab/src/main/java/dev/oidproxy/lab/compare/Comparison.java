@@ -124,7 +124,8 @@ public final class Comparison implements AutoCloseable {
                     .getDocument("queryPlanner")
                     .getDocument("winningPlan")
                     .getArray("shards")
-                    .forEach(shard -> shards.add(shard.asDocument().getString("shardName").getValue()));
+                    .forEach(shard ->
+                            shards.add(shard.asDocument().getString("shardName").getValue()));
         }
     }
 
