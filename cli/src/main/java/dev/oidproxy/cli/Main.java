@@ -29,6 +29,7 @@ public final class Main {
             InspectCommand.class,
             RangeCommand.class,
             OddsCommand.class,
+            CompareCommand.class,
             CommandLine.HelpCommand.class);
 
     private Main() {}

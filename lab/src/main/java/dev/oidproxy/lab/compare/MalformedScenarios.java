@@ -68,6 +68,10 @@ final class MalformedScenarios {
                                         .withFields(t.json(UNORDERED)))
                         .gives(22),
                 refused(
+                                "bad type byte further down",
+                                t -> t.insert(List.of(new BsonDocument("a", retyped(t.json("{b: 1}"), NO_SUCH_TYPE)))))
+                        .gives(22),
+                refused(
                                 "unknown read preference",
                                 t -> t.insert("{}").withFields(t.json("{$readPreference: {mode: 'x'}}")))
                         .gives(2),
