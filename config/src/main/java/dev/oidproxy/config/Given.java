@@ -11,8 +11,11 @@ import java.util.function.Function;
  */
 record Given(Setting setting, String text, String place) {
 
-    /** The items of a list, or else the one value. Blank text gives none. */
+    /** The items of a list, or else the one value. Blank is refused: it is what a template leaves of a missing one. */
     static List<Given> items(Setting setting, String text, String place) {
+        if (text.isBlank() && setting.shape() != Setting.Shape.LIST) {
+            throw new SettingsException(place + ": the value is empty; give one, or leave the setting out");
+        }
         String[] items = setting.shape() == Setting.Shape.LIST ? text.split(",", -1) : new String[] {text};
         return Arrays.stream(items)
                 .filter(item -> !item.isBlank())

@@ -66,7 +66,7 @@ final class SettingsFile {
 
     private List<Given> values(Setting setting, Node value) {
         String place = place(value) + ", " + setting.key();
-        if (isNothing(value)) {
+        if (isNothing(value) && !((ScalarNode) value).getValue().isEmpty()) {
             return List.of();
         }
         if (value instanceof ScalarNode scalar) {

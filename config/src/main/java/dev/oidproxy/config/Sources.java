@@ -46,10 +46,10 @@ final class Sources {
 
     static Setting find(String name, Function<Setting, String> spelling, String complaint) {
         List<String> names = Arrays.stream(Setting.values()).map(spelling).toList();
-        int index = names.indexOf(name);
-        if (index < 0) {
-            throw new SettingsException(complaint + "; did you mean " + Spelling.nearest(name, names) + "?");
-        }
-        return Setting.values()[index];
+        return Arrays.stream(Setting.values())
+                .filter(setting -> spelling.apply(setting).equals(name))
+                .findFirst()
+                .orElseThrow(() ->
+                        new SettingsException(complaint + "; did you mean " + Spelling.nearest(name, names) + "?"));
     }
 }

@@ -1,6 +1,7 @@
 package dev.oidproxy.config;
 
 import java.math.BigDecimal;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -103,7 +104,12 @@ public final class Values {
     }
 
     static Path path(String text) {
-        return text.startsWith("~/") ? Path.of(System.getProperty("user.home"), text.substring(2)) : Path.of(text);
+        try {
+            return text.startsWith("~/") ? Path.of(System.getProperty("user.home"), text.substring(2)) : Path.of(text);
+        } catch (InvalidPathException e) {
+            throw new IllegalArgumentException(
+                    "no file can have that name here; if it is not ASCII, set LC_ALL=C.UTF-8", e);
+        }
     }
 
     static Settings.Secret connectionString(String text) {

@@ -95,7 +95,7 @@ class SettingsLoaderTest {
                 "\ufeffmode: assign\r\n\r\n",
                 "MODE: Assign",
                 "audit_file_size: 64 mib",
-                "admin:\nfence: []",
+                "admin: null\nfence: []\nfence-app:",
                 "max-connections: 10,000",
                 "stall-timeout: 0.5 minutes",
                 "allow-x509-login: No",
@@ -112,6 +112,7 @@ class SettingsLoaderTest {
             auditDir: x                   | did you mean audit-dir?
             mode: obsrve                  | line 1, mode: cannot use 'obsrve': the choices are assign, observe; did you mean observe?
             mode: assign/mode: observe    | line 2: 'mode' is set twice
+            tls-ca-file:                  | line 1, tls-ca-file: the value is empty
             stall-timeout: 30             | expected a number and a unit
             max-buffered: 1MB             | expected at least 16MB
             listen: h:70000               | a port is a number from 0 to 65535
