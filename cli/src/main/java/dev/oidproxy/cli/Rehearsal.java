@@ -1,8 +1,10 @@
 package dev.oidproxy.cli;
 
+import dev.oidproxy.config.Address;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -28,8 +30,9 @@ public final class Rehearsal {
         Path audit = Files.createTempDirectory("oidproxy-rehearsal");
         // The upstream is a port that is held but not listened on, so that no real server is contacted.
         try (Socket refusing = new Socket()) {
-            refusing.bind(new InetSocketAddress("127.0.0.1", 0));
-            String upstream = "mongodb://127.0.0.1:" + refusing.getLocalPort();
+            refusing.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            String upstream =
+                    "mongodb://" + new Address(refusing.getLocalAddress().getHostAddress(), refusing.getLocalPort());
             new InProcessProxy()
                     .start(Map.of("upstream", upstream, "listen", "0", "admin", "0", "audit-dir", audit.toString()))
                     .close();
