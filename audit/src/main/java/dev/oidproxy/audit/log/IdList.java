@@ -24,6 +24,7 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonReadFeature;
 
 /** Streams the ids of a list, in order: one a line in any usual spelling, or mongoexport's JSON or CSV. */
 public final class IdList {
@@ -31,7 +32,9 @@ public final class IdList {
     static final int MAX_LINE = 24 << 20;
 
     private static final int HEAD = 256 * 1024;
-    private static final JsonFactory JSON = new JsonFactory();
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+            .build();
     private static final Pattern SHELL_DOCUMENT =
             Pattern.compile("[\\[\\h]*+\\{\\h*+\"?_id\"?\\h*+:\\h*+(ObjectId\\([^)]*+\\))[\\h},\\]]*+");
     private static final String ONLY_OBJECT_IDS =

@@ -17,17 +17,21 @@ import tools.jackson.core.JacksonException;
  */
 record IdListLayout(Form form, int preamble, char separator, int column) {
     private static final int MAX_TITLE_LINES = 10;
-    private static final String SEPARATORS = ",;\t|";
+    private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
+
+    /** Archives, BSON and workbooks all have a zero byte this early. */
+    private static final int SIGNATURE = 16;
 
     /** The best name first. */
     private static final List<String> HEADINGS = List.of("_id", "_id.$oid", "id", "objectid", "oid");
 
-    private static final Pattern FILLER = Pattern.compile("[\\s\\h\\[\\],;\"\\ufeff\\x1a]*+((#|//).*)?");
+    private static final Pattern FILLER = Pattern.compile("[\\s\\h\\[\\],;\"\\ufeff\\x1a]*+((#|//|```).*)?");
     private static final Pattern JSON_OVER_LINES =
             Pattern.compile("\\s*+(\\[\\s*+(\"|\\{\\s*+\"(?!_id\"\\s*+:\\s*+ObjectId))|\\{\\h*+\\R\\s*+\")");
 
     /** A damaged first id must not pass for a title. */
-    private static final Pattern LIKE_AN_ID = Pattern.compile("\\p{XDigit}{11}|^\\h*+(\\{|ObjectId\\()");
+    private static final Pattern LIKE_AN_ID =
+            Pattern.compile("\\p{XDigit}{11}|^\\h*+(\\{|ObjectId\\(|\\p{XDigit}++\\h*+$)");
 
     enum Form {
         /** One id or one document a line. */
@@ -38,7 +42,7 @@ record IdListLayout(Form form, int preamble, char separator, int column) {
     }
 
     static IdListLayout of(String head, String name) throws IdList.BadInput {
-        if (head.indexOf('\0') >= 0) {
+        if (head.chars().limit(SIGNATURE).anyMatch(c -> c == 0)) {
             throw new IdList.BadInput(name + " is not text; unpack it, or export the ids with mongoexport, as UTF-8");
         }
         List<String> lines = head.lines().toList();
@@ -84,7 +88,7 @@ record IdListLayout(Form form, int preamble, char separator, int column) {
         if (isHeading(lines.get(at).replace("\"", ""))) {
             return Optional.of(lines(at + 1));
         }
-        for (char separator : SEPARATORS.toCharArray()) {
+        for (char separator : SEPARATORS) {
             List<String> cells = firstRow(lines.subList(at, lines.size()), separator);
             if (cells.size() < 2) {
                 continue;

@@ -50,6 +50,8 @@ class IdListTest {
                 "{`owner`:{`$oid`:`@3`},`_id`:{`$oid`:`@1`}}\n{`_id`:{`$oid`:`@2`},`a`:[{`_id`:{`$oid`:`@3`}}],`id`:4}\n",
                 "[{`_id`:{`$oid`:`@1`}},{`_id`:{`$oid`:`@2`}}]",
                 "[`@1`, `@2`]",
+                "{`_id`:{`$oid`:`@1`},`x`:NaN}\n{`_id`:{`$oid`:`@2`},}\n",
+                "_id,note\n@1,a\0b\n@2,\n",
                 "{\n\t`_id`: {\n\t\t`$oid`: `@1`\n\t}\n}\n{\n\t`_id`: {\n\t\t`$oid`: `@2`\n\t}\n}\n",
                 "{`id`:`@1`,`ns`:`a.b`}\n{`id`:`@2`,`ns`:`a.b`}\n",
                 "_id\nObjectId(@1)\n_id\nObjectId(@2)\n",
@@ -71,6 +73,7 @@ class IdListTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             6acc348d25e7f1e74114177/@2          | line 1: '6acc348d25e7f1e74114177' is not an ObjectId: it has 23
+            42/@1                               | line 1: '42' is not an ObjectId
             @1//oops                            | line 3: 'oops' is not an ObjectId
             @1/@1 @2                            | line 2
             @1,@2                               | 2 columns hold ObjectIds
