@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 public final class ArrivalOrder implements Consumer<Event> {
     private record Held(long seq, long place, Event event) {}
 
-    private final int capacity;
+    private int capacity;
     private final Consumer<Event> next;
     private final Queue<Held> held =
             new PriorityQueue<>(Comparator.comparingLong(Held::seq).thenComparingLong(Held::place));
@@ -57,6 +57,11 @@ public final class ArrivalOrder implements Consumer<Event> {
         while (!held.isEmpty()) {
             release();
         }
+    }
+
+    /** Takes effect with the next event. */
+    void resize(int newCapacity) {
+        capacity = newCapacity;
     }
 
     static int weight(Event event) {

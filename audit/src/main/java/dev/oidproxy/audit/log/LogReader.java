@@ -16,6 +16,9 @@ import java.util.function.DoubleConsumer;
 public final class LogReader {
     private static final int ENTRIES_PER_PROGRESS = 4096;
 
+    /** For restoring arrival order; the proxies that ran together share it. */
+    private static final int MAX_HELD_RUNS_OF_IDS = 100_000;
+
     private final Queue<LoggedRun> waiting;
     private final List<RunCursor> open = new ArrayList<>();
     private final Queue<RunCursor> byTime = new PriorityQueue<>(Comparator.comparingLong(RunCursor::nextTime));
@@ -61,6 +64,7 @@ public final class LogReader {
                             && waiting.element().began() <= byTime.element().nextTime())) {
                 RunCursor run = new RunCursor(waiting.remove(), damage);
                 open.add(run);
+                shareMemory();
                 enqueue(run);
                 continue;
             }
@@ -80,7 +84,12 @@ public final class LogReader {
         } else {
             bytesOfClosedRuns += run.bytesRead();
             open.remove(run);
+            shareMemory();
         }
+    }
+
+    private void shareMemory() {
+        open.forEach(run -> run.holdAtMost(MAX_HELD_RUNS_OF_IDS / open.size()));
     }
 
     private double fractionRead() throws IOException {

@@ -15,13 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One run's events in arrival order. On the way it checks that the numbers of files and lines have no holes. */
 final class RunCursor implements Closeable {
-    private static final int MAX_HELD_RUNS = 100_000;
-
     private final LoggedRun run;
     private final Consumer<Damage> damage;
     private final LineDecoder decoder = new LineDecoder();
     private final Queue<Event> ready = new ArrayDeque<>();
-    private final ArrivalOrder order = new ArrivalOrder(MAX_HELD_RUNS, ready::add);
+    private final ArrivalOrder order = new ArrivalOrder(0, ready::add);
 
     private @Nullable FileCursor file;
     private int filesDone;
@@ -46,6 +44,10 @@ final class RunCursor implements Closeable {
 
     String proxy() {
         return run.proxy();
+    }
+
+    void holdAtMost(int runsOfIds) {
+        order.resize(runsOfIds);
     }
 
     /** Reads on until an event is ready; false if none is left. */
