@@ -8,16 +8,42 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>oidproxy-bench</artifactId>
-  <description>Benchmarks; not shipped.</description>
+  <description>Benchmarks, fault campaigns and fuzzing; not shipped.</description>
 
   <dependencies>
+    <!-- Brings every other module, and has the jar built before the tests that run it. -->
     <dependency>
       <groupId>dev.oidproxy</groupId>
-      <artifactId>oidproxy-codec</artifactId>
+      <artifactId>oidproxy-cli</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>dev.oidproxy</groupId>
-      <artifactId>oidproxy-lab</artifactId>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer</artifactId>
+      <version>0.30.0</version>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <executions>
+          <!-- For the launch script. -->
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/classpath</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
