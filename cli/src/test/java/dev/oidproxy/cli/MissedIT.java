@@ -1,0 +1,200 @@
+package dev.oidproxy.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.mongodb.ConnectionString;
+import com.mongodb.MongoClientSettings;
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoClients;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.Sorts;
+import dev.oidproxy.lab.ProxyLauncher;
+import dev.oidproxy.lab.server.Deployment;
+import dev.oidproxy.lab.server.ReplicaSet;
+import dev.oidproxy.lab.server.ServerOptions;
+import dev.oidproxy.lab.server.TestServers;
+import dev.oidproxy.objectid.IdGenerator;
+import dev.oidproxy.objectid.IdScheme;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.bson.types.ObjectId;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A real poller loses documents to real writers; {@code export --missed} is compared with the database. */
+class MissedIT {
+    private static final Duration WRITING = Duration.ofSeconds(4);
+
+    private interface Writer {
+        void write(MongoClient client, MongoCollection<RawBsonDocument> orders) throws InterruptedException;
+    }
+
+    @TempDir
+    private Path log;
+
+    /** The driver adds no id to a raw document. */
+    private static Writer withoutIds(int batch) {
+        return (client, orders) -> orders.insertMany(Collections.nCopies(batch, RawBsonDocument.parse("{}")));
+    }
+
+    private static Writer withClock(long generator, int offset) {
+        IdGenerator ids = new IdGenerator(
+                IdScheme.STANDARD,
+                generator,
+                0,
+                InstantSource.offset(InstantSource.system(), Duration.ofSeconds(offset)));
+        return (client, orders) -> orders.insertOne(RawBsonDocument.parse("{_id: {$oid: '" + ids.next() + "'}}"));
+    }
+
+    @Test
+    void clientsAndTheProxyMakeTheIds() throws Exception {
+        List<JsonNode> rows = run(
+                TestServers.shared(),
+                "assign",
+                List.of(withClock(0x10_0000_0000L, 0), withClock(0xf0_0000_0000L, -3), withoutIds(300)));
+
+        assertThat(rows).anyMatch(MissedIT::isCertain);
+    }
+
+    @Test
+    void theServerMakesSomeIds() throws Exception {
+        List<JsonNode> rows = run(
+                TestServers.shared(),
+                "observe",
+                List.of(withClock(0xff_ffff_fff0L, 0), withoutIds(20), withoutIds(20)));
+
+        assertThat(rows)
+                .anyMatch(row -> row.get("id").isNull() && row.get("count").asInt() == 20);
+    }
+
+    @Test
+    @Tag("clusters")
+    void theServerMakesTheIdsOfLongTransactions() throws Exception {
+        Writer slowly = (client, orders) -> {
+            try (ClientSession session = client.startSession()) {
+                session.startTransaction();
+                orders.insertMany(session, Collections.nCopies(10, RawBsonDocument.parse("{}")));
+                Thread.sleep(2500);
+                session.commitTransaction();
+            }
+        };
+        try (ReplicaSet set = ReplicaSet.start(1, ServerOptions.forTests())) {
+            assertThat(run(set, "observe", List.of(slowly, withoutIds(1)))).anyMatch(MissedIT::isCertain);
+        }
+    }
+
+    private List<JsonNode> run(Deployment server, String mode, List<Writer> writers) throws Exception {
+        String database = TestServers.newDatabase();
+        TreeSet<String> lost = new TreeSet<>();
+        ExecutorService threads = Executors.newCachedThreadPool();
+        try (MongoClient direct = server.client();
+                ProxyLauncher.Running proxy = new InProcessProxy()
+                        .start(Map.of(
+                                "upstream",
+                                server.uri(),
+                                "listen",
+                                "127.0.0.1:0",
+                                "audit-dir",
+                                log.toString(),
+                                "mode",
+                                mode));
+                MongoClient writing = client(proxy, "writer");
+                MongoClient reading = client(proxy, "poller")) {
+            direct.getDatabase(database).createCollection("orders");
+            MongoCollection<RawBsonDocument> orders =
+                    writing.getDatabase(database).getCollection("orders", RawBsonDocument.class);
+            List<Future<?>> work = new ArrayList<>();
+            writers.forEach(writer -> work.add(threads.submit(() -> repeat(writer, writing, orders))));
+            Set<String> got = poll(reading.getDatabase(database).getCollection("orders"), work);
+            for (Future<?> done : work) {
+                done.get();
+            }
+            direct.getDatabase(database)
+                    .getCollection("orders")
+                    .find()
+                    .forEach(document -> lost.add(document.getObjectId("_id").toHexString()));
+            got.forEach(lost::remove);
+        } finally {
+            threads.shutdownNow();
+        }
+        List<JsonNode> rows = Invocation.of("export", "--missed", log.toString())
+                .out()
+                .lines()
+                .map(JsonMapper.shared()::readTree)
+                .toList();
+        Set<String> uncovered = new HashSet<>(lost);
+        for (JsonNode row : rows) {
+            boolean range = row.get("id").isNull();
+            Set<String> named = lost.subSet(
+                    row.get(range ? "from" : "id").asString(),
+                    true,
+                    row.get(range ? "to" : "id").asString(),
+                    true);
+            named.forEach(uncovered::remove);
+            if (isCertain(row)) {
+                assertThat(named.size())
+                        .as(row.toString())
+                        .isGreaterThanOrEqualTo(row.get("count").asInt());
+            }
+        }
+        assertThat(lost.size()).isPositive();
+        assertThat(uncovered).isEmpty();
+        return rows;
+    }
+
+    private static boolean isCertain(JsonNode row) {
+        return row.get("missed").asString().equals("certain");
+    }
+
+    private static MongoClient client(ProxyLauncher.Running proxy, String app) {
+        return MongoClients.create(MongoClientSettings.builder()
+                .applyConnectionString(new ConnectionString(proxy.uri()))
+                .applicationName(app)
+                .build());
+    }
+
+    private static Void repeat(Writer writer, MongoClient client, MongoCollection<RawBsonDocument> orders)
+            throws InterruptedException {
+        for (Instant end = Instant.now().plus(WRITING); Instant.now().isBefore(end); Thread.sleep(20)) {
+            writer.write(client, orders);
+        }
+        return null;
+    }
+
+    /** Pages until the writers are done and a page comes back empty. */
+    private static Set<String> poll(MongoCollection<Document> orders, List<Future<?>> writers)
+            throws InterruptedException {
+        Set<String> got = new HashSet<>();
+        ObjectId last = null;
+        for (boolean more = true; more; Thread.sleep(100)) {
+            more = !writers.stream().allMatch(Future::isDone);
+            for (Document document : orders.find(last == null ? Filters.empty() : Filters.gt("_id", last))
+                    .sort(Sorts.ascending("_id"))
+                    .limit(2000)) {
+                last = document.getObjectId("_id");
+                got.add(last.toHexString());
+                more = true;
+            }
+        }
+        return got;
+    }
+}

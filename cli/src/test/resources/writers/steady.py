@@ -1,0 +1,12 @@
+"""Inserts about 50 documents a second. Arguments: URI, application name, database, number of documents."""
+import select
+import sys
+
+from pymongo import MongoClient
+
+uri, app, database, count = sys.argv[1:]
+orders = MongoClient(uri, appname=app)[database].orders
+for n in range(int(count)):
+    orders.insert_one({"n": n})
+    # time.sleep waits for an absolute time, which faketime shifts.
+    select.select([], [], [], 0.02)
