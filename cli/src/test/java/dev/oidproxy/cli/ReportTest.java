@@ -71,10 +71,10 @@ class ReportTest {
             {"trace", SampleLog.slowId(5).toString(), log},
             {"export", log, "--missed", "--format", "csv"}
         }) {
-            assertThat(Invocation.of(command).out())
-                    .contains("onerror")
-                    .doesNotContain("\u001b", "\u202e", "[2J\n", ",\"=");
+            assertThat(Invocation.of(command).out()).contains("onerror").doesNotContain("\u001b", "\u202e", "[2J\n");
         }
+        assertThat(Invocation.of("export", log, "--missed", "--format", "csv").out())
+                .contains("'=</script>");
     }
 
     @ParameterizedTest

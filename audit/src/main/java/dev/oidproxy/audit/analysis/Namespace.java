@@ -5,9 +5,7 @@ import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.IdType;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Run;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +23,7 @@ final class Namespace {
     private final Tally<Origin> origins = new Tally<>(Origin.class);
     private final Tally<IdType> types = new Tally<>(IdType.class);
     private final long[] neededMoreThan = new long[LAGS.length];
-    private final Deque<Readers.Recent> recent = new ArrayDeque<>(0);
+    private final Readers.Window recent = new Readers.Window();
     private @Nullable Fold late;
     private @Nullable IdType firstType;
     private @Nullable Client firstWriter;
@@ -49,7 +47,7 @@ final class Namespace {
         return order;
     }
 
-    Deque<Readers.Recent> recent() {
+    Readers.Window recent() {
         return recent;
     }
 

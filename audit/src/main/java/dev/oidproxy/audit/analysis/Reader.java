@@ -155,6 +155,11 @@ final class Reader {
         return pass;
     }
 
+    /** The read that takes the reader to its next bound cannot have begun before this. */
+    long earliestRead() {
+        return earliestRead(latest);
+    }
+
     private long earliestRead(Event.Poll before) {
         return habit.isShared() ? before.time() - 5 * Sighting.SECOND : before.time();
     }

@@ -18,14 +18,23 @@ import org.jspecify.annotations.Nullable;
  * kept to be checked against it then.
  */
 final class Readers {
+    /** This fraction of the limit is kept in any case, for the first poll of a reader that is not yet known. */
+    private static final int SPARE_SHARE = 16;
+
     private record Key(String ns, @Nullable String app, String host) {
         static Key of(String ns, Client client) {
             return new Key(ns, client.app(), client.host());
         }
     }
 
+    /** The recent landings of one namespace, oldest first. */
+    static final class Window {
+        private final Deque<Recent> kept = new ArrayDeque<>(0);
+        private long droppedUntil;
+    }
+
     /** A landing that later polls may have missed. */
-    static final class Recent {
+    private static final class Recent {
         private final Landing landing;
         private final boolean overtaken;
         private final long keptAt;
@@ -52,7 +61,6 @@ final class Readers {
     private final Map<String, List<Reader>> byNamespace = new HashMap<>();
     private final Deque<Recent> recent = new ArrayDeque<>();
     private long newest;
-    private long droppedUntil;
     private long uncheckedPolls;
     private long forgotten;
 
@@ -70,8 +78,8 @@ final class Readers {
         if (pass == null) {
             return;
         }
-        uncheckedPolls += pass.asked < droppedUntil ? 1 : 0;
-        for (Iterator<Recent> newestFirst = ns.recent().descendingIterator(); newestFirst.hasNext(); ) {
+        uncheckedPolls += pass.asked < ns.recent().droppedUntil ? 1 : 0;
+        for (Iterator<Recent> newestFirst = ns.recent().kept.descendingIterator(); newestFirst.hasNext(); ) {
             Recent kept = newestFirst.next();
             if (kept.keptAt < pass.asked) {
                 break;
@@ -97,9 +105,11 @@ final class Readers {
             }
         }
         recent.add(kept);
-        landing.ns().recent().add(kept);
-        if (recent.size() > limits.landings()) {
-            droppedUntil = recent.remove().landing.ns().recent().remove().keptAt;
+        landing.ns().recent().kept.add(kept);
+        while (recent.size() > limits.landings()
+                || (recent.size() > limits.landings() / SPARE_SHARE && !isAwaited(recent.element()))) {
+            Window window = recent.remove().landing.ns().recent();
+            window.droppedUntil = window.kept.remove().keptAt;
         }
     }
 
@@ -115,10 +125,21 @@ final class Readers {
             notes.add("Stopped tracking " + Words.count(forgotten, "reader") + ", the longest idle first.");
         }
         if (uncheckedPolls > 0) {
-            notes.add("%s came more than %s after the read before; misses among the earlier writes are not counted."
-                    .formatted(Words.count(uncheckedPolls, "poll"), Words.count(limits.landings(), "write")));
+            notes.add(
+                    Words.count(uncheckedPolls, "poll")
+                            + " came too many writes after the read before; misses among the earliest of those writes are not counted.");
         }
         return notes;
+    }
+
+    /** Whether a known reader's next poll may still need it. */
+    private boolean isAwaited(Recent kept) {
+        for (Reader reader : byNamespace.getOrDefault(kept.landing.ns().name(), List.of())) {
+            if (reader.earliestRead() <= kept.keptAt) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private Reader readerOf(String proxy, Event.Poll poll, Namespace ns) {

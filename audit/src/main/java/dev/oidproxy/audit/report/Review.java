@@ -3,7 +3,6 @@ package dev.oidproxy.audit.report;
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.log.Damage;
-import dev.oidproxy.audit.log.LogReader;
 import dev.oidproxy.audit.log.Settlement;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
@@ -70,7 +69,7 @@ public final class Review {
                 analysis.damaged(damage);
             }
         };
-        LogReader.read(logs, attempts.andThen(settlement), damaged, progress);
+        ReadAhead.read(logs, attempts.andThen(settlement), damaged, progress);
         settlement.drain();
     }
 }
