@@ -23,6 +23,7 @@ public final class Main {
     /** In the order of the help text. */
     private static final List<Class<?>> COMMANDS = List.of(
             ServeCommand.class,
+            DemoCommand.class,
             ReportCommand.class,
             TraceCommand.class,
             ExportCommand.class,
