@@ -1,0 +1,108 @@
+package dev.oidproxy.bench.speed;
+
+import dev.oidproxy.lab.server.ServerProcess;
+import dev.oidproxy.lab.server.Workspace;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A way to the server, and the process in between, if any. */
+record Hop(String name, int port, @Nullable Process process) implements AutoCloseable {
+    static final String LAUNCHER =
+            Path.of(System.getProperty("oidproxy.home", "."), "oidproxy").toString();
+
+    /** As many as {@code serve} takes by default. */
+    private static final int THREADS = Math.min(Runtime.getRuntime().availableProcessors(), 4);
+
+    static Hop direct(ServerProcess server) {
+        return new Hop("direct", server.port(), null);
+    }
+
+    static Hop haproxy(ServerProcess server, Workspace workspace) throws IOException, InterruptedException {
+        int port = ServerProcess.freePort();
+        Path config = Files.writeString(
+                workspace.directory().resolve("haproxy.cfg"), """
+                global
+                  nbthread %d
+                  maxconn 400
+                listen mongodb
+                  mode tcp
+                  timeout connect 5s
+                  timeout client 1h
+                  timeout server 1h
+                  bind 127.0.0.1:%d
+                  server only %s
+                """.formatted(THREADS, port, server.address()));
+        return start("HAProxy", port, List.of("haproxy", "-db", "-f", config.toString()), workspace);
+    }
+
+    /** As shipped: through the launcher, with every default. */
+    static Hop oidproxy(ServerProcess server, Workspace workspace) throws IOException, InterruptedException {
+        int port = ServerProcess.freePort();
+        List<String> command = List.of(
+                LAUNCHER,
+                "serve",
+                "--upstream=" + server.uri(),
+                "--listen=127.0.0.1:" + port,
+                "--audit-dir=" + workspace.directory().resolve("audit"));
+        return start("oidproxy", port, command, workspace);
+    }
+
+    private static Hop start(String name, int port, List<String> command, Workspace workspace)
+            throws IOException, InterruptedException {
+        Path log = workspace.directory().resolve(name + ".log");
+        Hop hop = new Hop(name, port, workspace.start(command, log));
+        while (true) {
+            try {
+                hop.connect().close();
+                return hop;
+            } catch (IOException notYet) {
+                if (!hop.running().isAlive()) {
+                    throw new IOException(name + " did not start:\n" + Files.readString(log), notYet);
+                }
+                Thread.sleep(10);
+            }
+        }
+    }
+
+    Socket connect() throws IOException {
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        socket.setTcpNoDelay(true);
+        return socket;
+    }
+
+    /** Of all its threads, the compiler's and the collector's too. */
+    Duration cpu() {
+        return process == null
+                ? Duration.ZERO
+                : process.info().totalCpuDuration().orElseThrow();
+    }
+
+    long residentKilobytes() throws IOException {
+        Process ps = new ProcessBuilder(
+                        "ps", "-o", "rss=", "-p", Long.toString(running().pid()))
+                .start();
+        return Long.parseLong(new String(ps.getInputStream().readAllBytes(), StandardCharsets.US_ASCII).trim());
+    }
+
+    private Process running() {
+        if (process == null) {
+            throw new IllegalStateException("a direct connection has no process");
+        }
+        return process;
+    }
+
+    @Override
+    public void close() {
+        if (process != null) {
+            process.destroy();
+            process.onExit().join();
+        }
+    }
+}

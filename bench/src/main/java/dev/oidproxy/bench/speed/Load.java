@@ -1,0 +1,113 @@
+package dev.oidproxy.bench.speed;
+
+import static dev.oidproxy.lab.wire.Documents.json;
+
+import dev.oidproxy.lab.wire.Documents;
+import dev.oidproxy.lab.wire.RawConnection;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+
+/** Runs work through a hop. The client only copies bytes, so it leaves the cores to what is measured. */
+final class Load {
+    /** Latencies and CPU are in microseconds. */
+    record Result(double perSecond, double p50, double p99, double cpu) {}
+
+    private static final int ID_OFFSET = 9;
+
+    /** Generator and counter of one healthy client. */
+    private final AtomicLong tail = new AtomicLong(0x1122334455000000L);
+
+    private final RawConnection server;
+
+    Load(RawConnection server) {
+        this.server = server;
+    }
+
+    Result run(Work work, Hop hop, Duration length) throws IOException, InterruptedException, ExecutionException {
+        server.run(Work.DATABASE, json("{drop: 'inserted'}"));
+        server.require(Work.DATABASE, json("{create: 'inserted'}"));
+        ExecutorService threads = Executors.newFixedThreadPool(work.connections());
+        Duration cpuBefore = hop.cpu();
+        long start = System.nanoTime();
+        Callable<long[]> client = () -> repeat(work, hop, start + length.toNanos());
+        List<long[]> each = new ArrayList<>();
+        try {
+            for (Future<long[]> done : threads.invokeAll(Collections.nCopies(work.connections(), client))) {
+                each.add(done.get());
+            }
+        } finally {
+            threads.shutdown();
+        }
+        double seconds = (System.nanoTime() - start) / 1e9;
+        double cpu = hop.cpu().minus(cpuBefore).toNanos() / 1e3;
+        long[] nanos = each.stream().flatMapToLong(LongStream::of).sorted().toArray();
+
+        long stored = server.require(Work.DATABASE, json("{count: 'inserted'}"))
+                .getNumber("n")
+                .longValue();
+        if (stored != (long) nanos.length * work.inserts()) {
+            throw new IOException(work.name() + " through " + hop.name() + " stored only " + stored + " documents");
+        }
+        return new Result(
+                nanos.length / seconds,
+                nanos[nanos.length / 2] / 1e3,
+                nanos[nanos.length * 99 / 100] / 1e3,
+                cpu / nanos.length);
+    }
+
+    private long[] repeat(Work work, Hop hop, long deadline) throws IOException {
+        byte[] request = work.request().encode(1).bytes();
+        byte[] reply = new byte[work.inserts() > 0 ? 1024 : 256 * 1024];
+        LongStream.Builder latencies = LongStream.builder();
+        try (Socket socket = hop.connect()) {
+            for (long sent = System.nanoTime(); sent - deadline < 0; ) {
+                if (work.freshIds()) {
+                    renewIds(ByteBuffer.wrap(request), work.inserts());
+                }
+                socket.getOutputStream().write(request);
+                skipReply(socket, reply);
+                long now = System.nanoTime();
+                latencies.add(now - sent);
+                sent = now;
+            }
+        }
+        return latencies.build().toArray();
+    }
+
+    private void renewIds(ByteBuffer request, int documents) {
+        int size = Documents.bytes(Work.WITH_ID).length;
+        int seconds = (int) (System.currentTimeMillis() / 1000);
+        long next = tail.getAndAdd(documents);
+        for (int at = request.limit() - documents * size + ID_OFFSET; at < request.limit(); at += size) {
+            request.putInt(at, seconds).putLong(at + Integer.BYTES, next++);
+        }
+    }
+
+    private static void skipReply(Socket socket, byte[] buffer) throws IOException {
+        int length = Integer.MAX_VALUE;
+        for (int received = 0; received < length; ) {
+            int offset = received < Integer.BYTES ? received : 0;
+            int count = socket.getInputStream().read(buffer, offset, buffer.length - offset);
+            if (count < 0) {
+                throw new IOException("the connection closed in the middle of the benchmark");
+            }
+            received += count;
+            if (length == Integer.MAX_VALUE && received >= Integer.BYTES) {
+                length = ByteBuffer.wrap(buffer).order(ByteOrder.LITTLE_ENDIAN).getInt();
+            }
+        }
+    }
+}
