@@ -60,7 +60,9 @@ final class Complaints {
             // Netty's own text quotes the bytes, which may be a document or a login.
             return "it does not speak TLS";
         }
-        return Text.printable(
-                Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()));
+        String text =
+                Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+        // The native transports put the system call and its error number first. Callers end the sentence.
+        return Text.printable(text.replaceAll("^\\w+\\(\\.\\.\\) failed[^:]*: |\\.$", ""));
     }
 }

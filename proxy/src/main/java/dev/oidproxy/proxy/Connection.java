@@ -64,6 +64,9 @@ final class Connection {
                 .whenCompleteAsync(
                         (upstream, failure) -> {
                             if (failure != null) {
+                                if (Dialer.refusal(failure) != null) {
+                                    services.complaints().about("turned a client away", failure);
+                                }
                                 close();
                             } else if (closing) {
                                 upstream.close();

@@ -3,6 +3,7 @@ package dev.oidproxy.proxy;
 import dev.oidproxy.config.Settings;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.SslContext;
+import io.netty.util.NetUtil;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.Set;
@@ -39,7 +40,7 @@ final class Connections {
             connection.connect();
             return;
         }
-        String peer = String.valueOf(client.remoteAddress());
+        String peer = NetUtil.toSocketAddressString(client.remoteAddress());
         // The server is dialled only for a client that has passed the handshake.
         Handshake.run(client, tls.newHandler(client.alloc())).whenComplete((secured, failure) -> {
             if (failure == null) {

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
 /** Opens connections to servers. A name is looked up for each, off the event loops, so a server may move. */
 final class Dialer implements AutoCloseable {
@@ -48,10 +49,19 @@ final class Dialer implements AutoCloseable {
      * {@link SettingsException} for a server that must not be dialled.
      */
     CompletableFuture<SocketChannel> dial(Member member, EventLoop loop) {
-        Address address = member.address();
+        Address address = member.target();
         return CompletableFuture.supplyAsync(() -> resolve(address), lookups)
                 .thenComposeAsync(hosts -> connect(address, hosts, loop), loop)
-                .whenComplete((channel, failure) -> member.dialed(failure));
+                .whenComplete((channel, failure) -> {
+                    if (refusal(failure) == null) {
+                        member.dialed(failure);
+                    }
+                });
+    }
+
+    /** What made a dial fail, if that is the settings and no outage. The caller of {@link #dial} reports it. */
+    static @Nullable SettingsException refusal(@Nullable Throwable failure) {
+        return failure != null && failure.getCause() instanceof SettingsException refused ? refused : null;
     }
 
     private List<InetAddress> resolve(Address address) {

@@ -1,5 +1,6 @@
 package dev.oidproxy.proxy;
 
+import dev.oidproxy.config.Address;
 import dev.oidproxy.config.SettingsException;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -22,13 +23,14 @@ import org.slf4j.LoggerFactory;
  */
 final class Discovery implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
     private static final int RETRY_SECONDS = 1;
     private static final int SRV_SECONDS = 60;
 
     private final Upstream upstream;
     private final Transport transport;
     private final Services services;
+    private final boolean loadBalanced;
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("oidproxy-discovery", true));
 
@@ -36,17 +38,21 @@ final class Discovery implements AutoCloseable {
         this.upstream = upstream;
         this.transport = transport;
         this.services = services;
+        this.loadBalanced = upstream.flag("loadBalanced", false);
     }
 
     void start() throws IOException {
-        Map<Member, CompletableFuture<Hello>> greetings = greet(seeds());
-        await(greetings);
-        // A client that is given only the first address must find a server there.
-        List<Member> seeds = new ArrayList<>(greetings.keySet());
-        Map<Member, Hello> answers = answers(greetings);
-        seeds.sort(Comparator.comparing(seed -> !answers.containsKey(seed)));
-        services.topology().start(seeds);
-        if (!learn(answers)) {
+        try {
+            upstream.lookUpOptions();
+        } catch (IOException e) {
+            LOG.warn("the connection string may lack options: {}", Complaints.describe(e));
+        }
+        List<Address> seeds = seedsAtStart();
+        boolean found = follow(seeds);
+        // With every seed down, the members from before a restart are still worth asking.
+        if (!found && services.topology().members().size() > seeds.size()) {
+            retry();
+        } else if (!found) {
             thread.schedule(this::retry, RETRY_SECONDS, TimeUnit.SECONDS);
         }
         if (upstream.isSrv()) {
@@ -54,78 +60,101 @@ final class Discovery implements AutoCloseable {
         }
     }
 
-    private List<Member> seeds() throws IOException {
-        return upstream.seeds().stream().map(Member::new).toList();
-    }
-
-    private void retry() {
-        if (!anyMemberAnswers()) {
-            thread.schedule(this::retry, RETRY_SECONDS, TimeUnit.SECONDS);
+    /** None if DNS fails and the members from before a restart stand in. */
+    private List<Address> seedsAtStart() throws IOException {
+        try {
+            return upstream.seeds();
+        } catch (IOException e) {
+            services.topology().seed(List.of(), false);
+            if (services.topology().members().isEmpty()) {
+                throw e;
+            }
+            LOG.warn("keeping the known servers: {}", Complaints.describe(e));
+            return List.of();
         }
     }
 
     private void lookUpSeeds() {
         try {
-            services.topology().addSeeds(seeds());
-        } catch (IOException e) {
+            follow(upstream.seeds());
+        } catch (IOException | SettingsException e) {
             LOG.warn("keeping the known servers: {}", Complaints.describe(e));
         }
     }
 
-    /** Greets every member. It blocks, for two seconds at most. */
-    boolean anyMemberAnswers() {
+    /** Returns whether the seeds showed what the deployment is. */
+    private boolean follow(List<Address> addresses) throws IOException {
+        Topology topology = services.topology();
+        List<Member> seeds =
+                new ArrayList<>(addresses.stream().map(topology::member).toList());
+        Map<Member, Hello> answers = answers(seeds);
+        // A client that is given only the first address must find a server there.
+        seeds.sort(Comparator.comparing(seed -> !answers.containsKey(seed)));
+        topology.seed(seeds, !answers.isEmpty() && answers.values().stream().allMatch(Hello::outsideReplicaSet));
+        topology.adopt(answers);
+        return showDeployment(answers);
+    }
+
+    /** A member that has just started answers before it knows its set. */
+    private static boolean showDeployment(Map<Member, Hello> answers) {
+        return answers.values().stream().anyMatch(hello -> hello.primary() || hello.setName() != null);
+    }
+
+    private void retry() {
         try {
-            Map<Member, CompletableFuture<Hello>> greetings =
-                    greet(services.topology().members());
-            await(greetings);
-            return learn(answers(greetings));
+            Map<Member, Hello> answers = answers(services.topology().members());
+            services.topology().adopt(answers);
+            if (!showDeployment(answers)) {
+                thread.schedule(this::retry, RETRY_SECONDS, TimeUnit.SECONDS);
+            }
         } catch (IOException | SettingsException e) {
             services.complaints().about("cannot follow the deployment", e);
-            return false;
         }
     }
 
-    private Map<Member, CompletableFuture<Hello>> greet(List<Member> members) {
-        Map<Member, CompletableFuture<Hello>> greetings = new LinkedHashMap<>();
-        for (Member member : members) {
-            greetings.put(
-                    member,
-                    services.dialer()
-                            .dial(member, transport.loops().next())
-                            .thenCompose(Greeter::greet)
-                            .thenApply(hello -> {
-                                member.heard(hello, services.journal());
-                                return hello;
-                            }));
-        }
-        return greetings;
-    }
-
-    private static void await(Map<Member, CompletableFuture<Hello>> greetings) {
-        CompletableFuture.allOf(greetings.values().toArray(CompletableFuture[]::new))
-                .handle((done, failure) -> true)
-                .completeOnTimeout(false, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+    /** Blocks until the first answer, so that one hung member does not fail a readiness check. */
+    boolean anyMemberAnswers() {
+        CompletableFuture<Boolean> verdict = new CompletableFuture<>();
+        CompletableFuture.allOf(services.topology().members().stream()
+                        .map(member -> greet(member).thenRun(() -> verdict.complete(true)))
+                        .toArray(CompletableFuture[]::new))
+                .whenComplete((all, failure) -> verdict.complete(false));
+        return verdict.completeOnTimeout(false, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
     }
 
-    /** A member that is down is left out; one that must not be dialled is an error. */
-    private static Map<Member, Hello> answers(Map<Member, CompletableFuture<Hello>> greetings) {
+    private CompletableFuture<Hello> greet(Member member) {
+        return services.dialer()
+                .dial(member, transport.loops().next())
+                .thenCompose(channel -> Greeter.greet(channel, loadBalanced).whenComplete((hello, failure) -> {
+                    if (failure == null) {
+                        member.heard(hello, services.journal());
+                    } else {
+                        member.ignoredGreeting(failure);
+                    }
+                }));
+    }
+
+    /** A member that is down or slow is left out; one that must not be dialled is an error. */
+    private Map<Member, Hello> answers(List<Member> members) {
+        Map<Member, CompletableFuture<Hello>> greetings = new LinkedHashMap<>();
+        members.forEach(member -> greetings.put(member, greet(member)));
+        CompletableFuture.allOf(greetings.values().toArray(CompletableFuture[]::new))
+                .exceptionally(failure -> null)
+                .completeOnTimeout(null, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
         Map<Member, Hello> answers = new LinkedHashMap<>();
         greetings.forEach((member, greeting) -> {
-            Throwable failure = greeting.handle((hello, thrown) -> thrown).getNow(null);
-            if (failure != null && failure.getCause() instanceof SettingsException refused) {
-                throw refused;
+            SettingsException refusal =
+                    greeting.handle((hello, failure) -> Dialer.refusal(failure)).getNow(null);
+            if (refusal != null) {
+                throw refusal;
             }
-            if (failure == null && greeting.isDone() && !greeting.isCompletedExceptionally()) {
+            if (greeting.isDone() && !greeting.isCompletedExceptionally()) {
                 answers.put(member, greeting.join());
             }
         });
         return answers;
-    }
-
-    private boolean learn(Map<Member, Hello> answers) throws IOException {
-        services.topology().adopt(answers);
-        return !answers.isEmpty();
     }
 
     @Override

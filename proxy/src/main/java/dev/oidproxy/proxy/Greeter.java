@@ -1,17 +1,17 @@
 package dev.oidproxy.proxy;
 
-import dev.oidproxy.codec.Document;
 import dev.oidproxy.codec.DocumentBuilder;
 import dev.oidproxy.codec.Header;
 import dev.oidproxy.codec.Message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import java.io.IOException;
 import java.nio.ByteOrder;
-import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -20,24 +20,29 @@ final class Greeter extends SimpleChannelInboundHandler<ByteBuf> {
     private static final int MAX_REPLY = 1 << 20;
     private static final int TIMEOUT_SECONDS = 5;
 
-    /** The older name, which every version knows. */
-    private static final Document HELLO =
-            new DocumentBuilder().put("isMaster", 1).put("$db", "admin").build();
-
     private final CompletableFuture<Hello> answer = new CompletableFuture<>();
 
     private Greeter() {}
 
-    static CompletableFuture<Hello> greet(SocketChannel channel) {
+    static CompletableFuture<Hello> greet(SocketChannel channel, boolean loadBalanced) {
+        // The older name, which every version knows. A mongos behind a load balancer insists on being told of it.
+        DocumentBuilder hello = new DocumentBuilder().put("isMaster", 1).put("$db", "admin");
+        if (loadBalanced) {
+            hello.put("loadBalanced", true);
+        }
         Greeter greeter = new Greeter();
         channel.pipeline()
                 .addLast(
                         new LengthFieldBasedFrameDecoder(ByteOrder.LITTLE_ENDIAN, MAX_REPLY, 0, 4, -4, 0, true),
                         greeter);
-        channel.closeFuture().addListener(closed -> greeter.answer.completeExceptionally(new ClosedChannelException()));
-        channel.eventLoop().schedule(() -> channel.close(), TIMEOUT_SECONDS, TimeUnit.SECONDS);
+        channel.closeFuture().addListener(closed -> greeter.fail(channel, new IOException("it closed the connection")));
+        channel.eventLoop()
+                .schedule(
+                        () -> greeter.fail(channel, new IOException("it is silent")),
+                        TIMEOUT_SECONDS,
+                        TimeUnit.SECONDS);
         channel.config().setAutoRead(true);
-        channel.writeAndFlush(Unpooled.wrappedBuffer(Message.encode(Header.OP_MSG, 1, 0, HELLO)));
+        channel.writeAndFlush(Unpooled.wrappedBuffer(Message.encode(Header.OP_MSG, 1, 0, hello.build())));
         return greeter.answer;
     }
 
@@ -50,6 +55,13 @@ final class Greeter extends SimpleChannelInboundHandler<ByteBuf> {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        context.close();
+        // A failure of TLS explains itself; the frame decoder's speaks of lengths.
+        boolean explained = cause instanceof IOException || cause.getCause() instanceof IOException;
+        fail(context.channel(), explained ? cause : new IOException("it speaks another protocol"));
+    }
+
+    private void fail(Channel channel, Throwable cause) {
+        answer.completeExceptionally(cause);
+        channel.close();
     }
 }

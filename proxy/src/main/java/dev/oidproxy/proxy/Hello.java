@@ -53,6 +53,11 @@ record Hello(
                 reply.get("localTime").number(0));
     }
 
+    /** A standalone or a mongos. A member that has yet to load its configuration names no set either, but takes no writes. */
+    boolean outsideReplicaSet() {
+        return primary && setName == null;
+    }
+
     /** The reply with each address replaced. All other fields keep their bytes and their order. */
     static Document rewrite(Document reply, UnaryOperator<Address> replace) {
         DocumentBuilder out = new DocumentBuilder();

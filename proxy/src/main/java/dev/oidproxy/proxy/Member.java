@@ -16,18 +16,30 @@ final class Member {
     private static final long NOTABLE_OFFSET_MICROS = 1_000_000;
 
     private final Address address;
+    private volatile Address target;
     private volatile boolean mongos;
     private volatile int wireVersion;
     private volatile long clockOffsetMicros;
     private Event.@Nullable Server logged;
     private boolean down;
+    private boolean mute;
 
     Member(Address address) {
         this.address = address;
+        this.target = address;
     }
 
     Address address() {
         return address;
+    }
+
+    /** Where to dial it. */
+    Address target() {
+        return target;
+    }
+
+    void dialAs(Address name) {
+        target = name;
     }
 
     boolean isMongos() {
@@ -44,10 +56,11 @@ final class Member {
 
     synchronized void heard(Hello hello, Journal journal) {
         long now = journal.now();
+        mute = false;
         mongos = hello.mongos();
         wireVersion = hello.wireVersion();
         clockOffsetMicros = hello.localTime() == 0 ? 0 : hello.localTime() * 1000 - now;
-        Event.Server server = new Event.Server(now, address.toString(), mongos, hello.generator(), clockOffsetMicros);
+        Event.Server server = new Event.Server(now, target.toString(), mongos, hello.generator(), clockOffsetMicros);
         if (logged == null
                 || !Objects.equals(logged.generator(), server.generator())
                 || Math.abs(logged.clockOffset() - server.clockOffset()) > NOTABLE_OFFSET_MICROS) {
@@ -67,6 +80,17 @@ final class Member {
             LOG.info("MongoDB at {} answers again", this);
         }
         down = failure != null;
+    }
+
+    /** The connection opened and the proxy's own {@code hello} got no answer, which a client's will not either. */
+    synchronized void ignoredGreeting(Throwable failure) {
+        if (!mute) {
+            LOG.warn(
+                    "MongoDB at {} does not answer hello: {}. Check that it is MongoDB, and the TLS options in upstream.",
+                    this,
+                    Complaints.describe(failure));
+        }
+        mute = true;
     }
 
     @Override

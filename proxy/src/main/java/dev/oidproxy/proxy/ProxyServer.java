@@ -198,19 +198,30 @@ public final class ProxyServer implements AutoCloseable {
         List<Address> addresses = services.topology().addresses();
         List<String> options = new ArrayList<>();
         String setName = services.topology().setName();
+        if (setName == null) {
+            setName = upstream.option("replicaSet");
+        }
         if (upstream.flag("loadBalanced", false)) {
             options.add("loadBalanced=true");
         } else if (upstream.flag("directConnection", false)) {
             options.add("directConnection=true");
             addresses = addresses.subList(0, 1);
         } else if (setName != null) {
-            options.add("replicaSet=" + URLEncoder.encode(setName, StandardCharsets.UTF_8));
+            options.add("replicaSet=" + escape(setName));
+        }
+        String authSource = upstream.option("authSource");
+        if (authSource != null) {
+            options.add("authSource=" + escape(authSource));
         }
         if (settings.security().certificateKeyFile() != null) {
             options.add("tls=true");
         }
         return addresses.stream().map(Address::toString).collect(Collectors.joining(",", "mongodb://", ""))
                 + (options.isEmpty() ? "" : "/?" + String.join("&", options));
+    }
+
+    private static String escape(String value) {
+        return URLEncoder.encode(value, StandardCharsets.UTF_8).replace("+", "%20");
     }
 
     int adminPort() {

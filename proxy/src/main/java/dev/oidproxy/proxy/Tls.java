@@ -9,12 +9,11 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
-import io.netty.util.NetUtil;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,6 +26,7 @@ import org.slf4j.LoggerFactory;
  */
 record Tls(@Nullable SslContext towardsClients, @Nullable SslContext towardsServers, boolean showsCertificate) {
     private static final Logger LOG = LoggerFactory.getLogger(Tls.class);
+    private static final Pattern DOTLESS_NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
 
     static Tls of(Security security, Upstream upstream) {
         boolean shows = upstream.usesTls() && upstream.option("tlsCertificateKeyFile") != null;
@@ -39,26 +39,29 @@ record Tls(@Nullable SslContext towardsClients, @Nullable SslContext towardsServ
         if (own == null && security.caFile() != null) {
             throw new SettingsException("tls-ca-file needs tls-certificate-key-file: clients use TLS only with both");
         }
-        return new Tls(
-                own == null
-                        ? null
-                        : load("tls-certificate-key-file or tls-ca-file", () -> server(own.toFile(), security)),
-                upstream.usesTls() ? load("a TLS file that upstream names", () -> client(upstream)) : null,
-                shows);
+        try {
+            return new Tls(
+                    own == null ? null : server(own, security), upstream.usesTls() ? client(upstream) : null, shows);
+        } catch (SSLException e) {
+            throw new SettingsException("cannot set up TLS: " + Complaints.describe(e));
+        }
     }
 
-    private static SslContext server(File pem, Security security) throws Exception {
+    private static SslContext server(Path own, Security security) throws SSLException {
         String password =
                 security.keyPassword() == null ? null : security.keyPassword().reveal();
-        SslContextBuilder builder = SslContextBuilder.forServer(pem, pem, password);
+        SslContextBuilder builder = Pem.use(
+                "tls-certificate-key-file",
+                own,
+                pem -> SslContextBuilder.forServer(pem.open(), pem.open(), pem.needs(password)));
         if (security.caFile() != null) {
-            builder.trustManager(security.caFile().toFile())
+            Pem.use("tls-ca-file", security.caFile(), pem -> builder.trustManager(pem.open()))
                     .clientAuth(security.clientCertificateOptional() ? ClientAuth.OPTIONAL : ClientAuth.REQUIRE);
         }
         return builder.build();
     }
 
-    private static SslContext client(Upstream upstream) throws Exception {
+    private static SslContext client(Upstream upstream) throws SSLException {
         SslContextBuilder builder = SslContextBuilder.forClient();
         String authority = upstream.option("tlsCAFile");
         String own = upstream.option("tlsCertificateKeyFile");
@@ -68,26 +71,19 @@ record Tls(@Nullable SslContext towardsClients, @Nullable SslContext towardsServ
         if (anyCertificate) {
             builder.trustManager(InsecureTrustManagerFactory.INSTANCE);
         } else if (authority != null) {
-            builder.trustManager(new File(authority));
+            Pem.use("upstream's tlsCAFile", Path.of(authority), pem -> builder.trustManager(pem.open()));
         }
         if (own != null) {
-            builder.keyManager(new File(own), new File(own), upstream.option("tlsCertificateKeyFilePassword"));
+            String password = upstream.option("tlsCertificateKeyFilePassword");
+            Pem.use(
+                    "upstream's tlsCertificateKeyFile",
+                    Path.of(own),
+                    pem -> builder.keyManager(pem.open(), pem.open(), pem.needs(password)));
         }
         if (anyName) {
             LOG.warn("upstream turns TLS verification off, so another host can pose as the server");
         }
         return builder.endpointIdentificationAlgorithm(anyName ? null : "HTTPS").build();
-    }
-
-    private static SslContext load(String what, Callable<SslContext> loader) {
-        try {
-            return loader.call();
-        } catch (SettingsException e) {
-            throw e;
-        } catch (Exception e) {
-            throw new SettingsException("cannot use " + what + ": " + e.getMessage()
-                    + ". Check that it is readable PEM, and that an encrypted key has its password.");
-        }
     }
 
     /** Null if servers are reached without TLS. */
@@ -97,8 +93,7 @@ record Tls(@Nullable SslContext towardsClients, @Nullable SslContext towardsServ
             return null;
         }
         SslHandler handler = towardsServers.newHandler(allocator, server.host(), server.port());
-        if (NetUtil.createByteArrayFromIpAddressString(server.host()) == null
-                && !server.host().contains("_")) {
+        if (DOTLESS_NAME.matcher(server.host()).matches()) {
             // Left to itself, the JDK sends no name that lacks a dot, as container names do.
             SSLParameters parameters = handler.engine().getSSLParameters();
             parameters.setServerNames(List.of(new SNIHostName(server.host())));

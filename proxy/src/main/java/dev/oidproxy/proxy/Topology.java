@@ -4,6 +4,7 @@ import dev.oidproxy.config.Address;
 import dev.oidproxy.config.Settings;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,6 +17,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +43,7 @@ final class Topology implements AutoCloseable {
     private final Map<Address, Place> places = new LinkedHashMap<>();
 
     private final Set<Address> seeds = new HashSet<>();
-    private Map<Address, Integer> saved = Map.of();
+    private Map<Address, Integer> saved;
     private volatile List<Member> members = List.of();
     private volatile @Nullable String setName;
 
@@ -50,30 +52,34 @@ final class Topology implements AutoCloseable {
         this.advertised = advertised;
         this.listeners = listeners;
         this.portFile = portFile;
-        this.remembered = new LinkedHashMap<>(portFile.load());
+        this.saved = portFile.load();
+        this.remembered = new LinkedHashMap<>(saved);
         // A port that the settings give away, and a member that they place, are no longer as remembered.
         remembered.values().removeAll(network.memberPorts().values());
         remembered.putAll(network.memberPorts());
     }
 
-    /** Opens listeners for the seeds, of which the first gets the listening port, and for members known from before. */
-    synchronized void start(List<Member> first) throws IOException {
-        addSeeds(first);
+    /**
+     * Opens listeners for the seeds, of which the first gets the listening port, and for members known from before.
+     *
+     * @param whole whether the seeds are all there is, as they are without a replica set
+     */
+    synchronized void seed(List<Member> current, boolean whole) throws IOException {
+        seeds.clear();
+        current.forEach(seed -> seeds.add(seed.address()));
+        if (whole) {
+            retireAllBut(Set.of());
+        }
+        for (Member seed : current) {
+            place(seed);
+        }
         for (Map.Entry<Address, Integer> known : remembered.entrySet()) {
             Place sharing = placeAt(known.getValue());
             if (sharing != null) {
                 places.putIfAbsent(known.getKey(), sharing);
-            } else if (!network.memberPorts().containsKey(known.getKey())) {
+            } else if (!isFixed(known.getKey())) {
                 place(new Member(known.getKey()));
             }
-        }
-        publish();
-    }
-
-    synchronized void addSeeds(List<Member> more) throws IOException {
-        for (Member seed : more) {
-            seeds.add(seed.address());
-            place(seed);
         }
         publish();
     }
@@ -95,12 +101,7 @@ final class Topology implements AutoCloseable {
     /** Returns the proxy's address for each member that the replies name. It blocks. */
     synchronized Map<Address, Address> adopt(Map<Member, Hello> replies) throws IOException {
         // Every seed's own name comes first, or another member's reply would give it a second listener.
-        replies.forEach((from, hello) -> {
-            Place own = places.get(from.address());
-            if (own != null && hello.me() != null) {
-                places.putIfAbsent(hello.me(), own);
-            }
-        });
+        replies.forEach(this::identify);
         Map<Address, Address> announced = new HashMap<>();
         for (Hello hello : replies.values()) {
             if (hello.setName() != null) {
@@ -119,6 +120,29 @@ final class Topology implements AutoCloseable {
         return announced;
     }
 
+    /** A seed keeps being dialled by the name that it was given, since its own may not resolve from here. */
+    private void identify(Member from, Hello hello) {
+        Place own = places.get(from.address());
+        Address me = hello.me();
+        if (own == null || me == null || me.equals(from.address())) {
+            return;
+        }
+        for (Address other : hello.members()) {
+            if (!other.equals(me) && own.equals(places.get(other))) {
+                // The seed's name has led to two members, as that of a Kubernetes service does.
+                from.dialAs(other);
+                return;
+            }
+        }
+        if (!isFixed(me)) {
+            places.putIfAbsent(me, own);
+        }
+    }
+
+    private boolean isFixed(Address member) {
+        return network.memberPorts().containsKey(member);
+    }
+
     private void retireAllBut(Set<Address> current) {
         Set<Place> kept = new HashSet<>();
         places.forEach((name, place) -> {
@@ -129,10 +153,11 @@ final class Topology implements AutoCloseable {
         for (Place place : new HashSet<>(places.values())) {
             if (!kept.contains(place)) {
                 listeners.close(place.port());
-                LOG.info("{} has left the replica set; port {} is closed", place.member(), place.port());
+                LOG.info("{} has left the deployment; port {} is closed", place.member(), place.port());
             }
         }
         places.values().retainAll(kept);
+        remembered.keySet().removeIf(name -> !places.containsKey(name) && !seeds.contains(name) && !isFixed(name));
     }
 
     private Place place(Member member) throws IOException {
@@ -151,21 +176,21 @@ final class Topology implements AutoCloseable {
     private int listen(Member member) throws IOException {
         Integer known = remembered.get(member.address());
         int first = network.listen().port();
-        if (known != null && (known == first || network.memberPorts().containsKey(member.address()))) {
+        if (known != null && (known == first || isFixed(member.address()))) {
             return listeners.open(known, member);
         }
-        if (first == 0 || (known == null && places.isEmpty() && !remembered.containsValue(first))) {
+        if (first == 0 || (known == null && placeAt(first) == null && !remembered.containsValue(first))) {
             return listeners.open(first, member);
         }
+        IntStream unclaimed = IntStream.rangeClosed(first + 1, Math.min(first + MAX_MEMBERS, 65_535))
+                .filter(port -> !remembered.containsValue(port) && !isTaken(port, member));
         IOException failure = new IOException("no port after " + first + " is free for " + member);
-        for (int step = known == null ? 1 : 0; step <= MAX_MEMBERS && first + step <= 65_535; step++) {
-            int port = step == 0 && known != null ? known : first + step;
-            if (step == 0 || (!remembered.containsValue(port) && !isTaken(port, member))) {
-                try {
-                    return listeners.open(port, member);
-                } catch (IOException e) {
-                    failure = e;
-                }
+        for (int port : IntStream.concat(known == null ? IntStream.empty() : IntStream.of(known), unclaimed)
+                .toArray()) {
+            try {
+                return listeners.open(port, member);
+            } catch (IOException e) {
+                failure = e;
             }
         }
         throw failure;
@@ -193,14 +218,20 @@ final class Topology implements AutoCloseable {
     private void publish() {
         Map<Address, Integer> ports = new HashMap<>();
         places.forEach((name, place) -> ports.put(name, place.port()));
+        members = places.values().stream().map(Place::member).distinct().toList();
         if (!ports.equals(saved)) {
-            members = places.values().stream().map(Place::member).distinct().toList();
             // A lone server always has the listening port.
             if (ports.size() > 1 || saved.size() > 1) {
                 portFile.save(ports);
             }
             saved = ports;
         }
+    }
+
+    /** The member that has a listener under this name, else a new one that has none yet. */
+    synchronized Member member(Address name) {
+        Place place = places.get(name);
+        return place == null ? new Member(name) : place.member();
     }
 
     List<Member> members() {
@@ -218,13 +249,13 @@ final class Topology implements AutoCloseable {
         return setName;
     }
 
-    /** The addresses that clients use, that of the listening port first. */
+    /** The addresses that clients use, that of the listening port first. Ports that the system picked stay in the order of their members. */
     synchronized List<Address> addresses() {
         int first = network.listen().port();
         return places.values().stream()
                 .map(Place::port)
                 .distinct()
-                .sorted((a, b) -> Boolean.compare(b == first, a == first))
+                .sorted(Comparator.comparing(port -> first == 0 || port == first ? 0 : port))
                 .map(port -> new Address(advertised, port))
                 .toList();
     }

@@ -1,6 +1,7 @@
 package dev.oidproxy.proxy;
 
 import com.mongodb.MongoException;
+import com.mongodb.connection.SrvHostValidator;
 import com.mongodb.internal.dns.DefaultDnsResolver;
 import com.mongodb.spi.dns.DnsClient;
 import dev.oidproxy.audit.Text;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +29,32 @@ final class Upstream {
 
     private static final Pattern OPTION = Pattern.compile("(?<name>[A-Za-z0-9]+)=(?<value>.*)");
 
+    /** All that a TXT record may set. DNS is not authenticated, so it has no say in TLS. */
+    private static final List<String> TXT_OPTIONS = List.of("authsource", "replicaset", "loadbalanced");
+
     private final String hosts;
     private final boolean srv;
     private final boolean hadCredentials;
     private final Map<String, String> options = new HashMap<>();
     private final @Nullable DnsClient dns;
+
+    /** Like a driver, takes only hosts in the domain of the name asked for: a certificate is checked against the answer. */
+    private record Domain(String suffix) implements SrvHostValidator {
+        static Domain of(String name) {
+            int dot = name.indexOf('.');
+            return new Domain(dot < name.lastIndexOf('.') ? name.substring(dot) : "." + name);
+        }
+
+        @Override
+        public boolean isValidHost(String host) {
+            return host.regionMatches(true, host.length() - suffix.length(), suffix, 0, suffix.length());
+        }
+
+        @Override
+        public String toString() {
+            return "hosts must end in " + suffix;
+        }
+    }
 
     /** With no DNS client, the system's is used. */
     Upstream(String uri, @Nullable DnsClient dns) {
@@ -43,20 +66,28 @@ final class Upstream {
         this.srv = parts.group("srv") != null;
         this.hadCredentials = parts.group("user") != null;
         this.dns = dns;
-        String query = parts.group("options");
-        for (String pair : query == null || query.isEmpty() ? List.<String>of() : List.of(query.split("[&;]"))) {
-            readOption(pair);
+        options.putAll(readOptions(Objects.requireNonNullElse(parts.group("options"), "")));
+        if (srv && (hosts.contains(":") || hosts.contains(","))) {
+            throw new SettingsException("with mongodb+srv, upstream names one host and no port");
         }
     }
 
-    private void readOption(String pair) {
-        Matcher option = OPTION.matcher(pair);
-        if (!option.matches()) {
-            throw unreadable();
+    private static Map<String, String> readOptions(String query) {
+        Map<String, String> read = new HashMap<>();
+        for (String pair : query.split("[&;]", -1)) {
+            Matcher option = OPTION.matcher(pair);
+            if (option.matches()) {
+                read.put(option.group("name").toLowerCase(Locale.ROOT), decode(option.group("value")));
+            } else if (!pair.isEmpty()) {
+                throw unreadable();
+            }
         }
+        return read;
+    }
+
+    private static String decode(String value) {
         try {
-            String value = URLDecoder.decode(option.group("value").replace("+", "%2B"), StandardCharsets.UTF_8);
-            options.put(option.group("name").toLowerCase(Locale.ROOT), value);
+            return URLDecoder.decode(value.replace("+", "%2B"), StandardCharsets.UTF_8);
         } catch (IllegalArgumentException e) {
             throw unreadable();
         }
@@ -73,7 +104,7 @@ final class Upstream {
             String service = options.getOrDefault("srvservicename", "mongodb");
             List<String> names = srv
                     ? new DefaultDnsResolver(dns)
-                            .resolveHostFromSrvRecords(hosts, service, null).stream()
+                            .resolveHostFromSrvRecords(hosts, service, Domain.of(hosts)).stream()
                                     .sorted()
                                     .toList()
                     : List.of(hosts.split(",", -1));
@@ -85,6 +116,21 @@ final class Upstream {
             throw new SettingsException("upstream has a bad host: " + Text.printable(String.valueOf(e.getMessage())));
         } catch (MongoException e) {
             throw new IOException("cannot look up " + this + " in DNS: " + e.getMessage(), e);
+        }
+    }
+
+    /** For {@code mongodb+srv}, takes the options that the string leaves unset from DNS. It blocks. */
+    void lookUpOptions() throws IOException {
+        if (!srv) {
+            return;
+        }
+        try {
+            String record = new DefaultDnsResolver(dns).resolveAdditionalQueryParametersFromTxtRecords(hosts);
+            Map<String, String> found = readOptions(record);
+            found.keySet().retainAll(TXT_OPTIONS);
+            found.forEach(options::putIfAbsent);
+        } catch (MongoException | SettingsException e) {
+            throw new IOException("cannot read the TXT record of " + this, e);
         }
     }
 
