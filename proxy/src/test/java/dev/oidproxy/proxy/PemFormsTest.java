@@ -1,0 +1,181 @@
+package dev.oidproxy.proxy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.oidproxy.config.Address;
+import dev.oidproxy.config.SettingsException;
+import dev.oidproxy.config.SettingsLoader;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.ssl.SslHandler;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.math.BigInteger;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
+import java.security.Provider;
+import java.time.Instant;
+import java.util.Date;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
+import org.bouncycastle.jce.provider.BouncyCastleProvider;
+import org.bouncycastle.openssl.PKCS8Generator;
+import org.bouncycastle.openssl.jcajce.JcaMiscPEMGenerator;
+import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
+import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
+import org.bouncycastle.openssl.jcajce.JceOpenSSLPKCS8EncryptorBuilder;
+import org.bouncycastle.openssl.jcajce.JcePEMEncryptorBuilder;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each form of PEM file that mongod takes serves on both sides: the proxy's two ends shake hands with each other. */
+class PemFormsTest {
+    private static final Provider CRYPTO = new BouncyCastleProvider();
+    private static final String PASSWORD = "open sesame&1";
+
+    @TempDir
+    Path directory;
+
+    enum Form {
+        PKCS8,
+        TRADITIONAL,
+        ENCRYPTED_PKCS8,
+        ENCRYPTED_TRADITIONAL;
+
+        String write(PrivateKey key) throws Exception {
+            char[] password = PASSWORD.toCharArray();
+            return pem(
+                    switch (this) {
+                        case PKCS8 -> new JcaPKCS8Generator(key, null);
+                        case TRADITIONAL -> key;
+                        case ENCRYPTED_PKCS8 ->
+                            new JcaPKCS8Generator(
+                                    key,
+                                    new JceOpenSSLPKCS8EncryptorBuilder(PKCS8Generator.AES_256_CBC)
+                                            .setProvider(CRYPTO)
+                                            .setPassword(password)
+                                            .build());
+                        case ENCRYPTED_TRADITIONAL ->
+                            new JcaMiscPEMGenerator(
+                                    key,
+                                    new JcePEMEncryptorBuilder("AES-256-CBC")
+                                            .setProvider(CRYPTO)
+                                            .build(password));
+                    });
+        }
+    }
+
+    private record Identity(String certificate, PrivateKey key) {
+        static Identity create(String algorithm) throws Exception {
+            KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm, CRYPTO);
+            generator.initialize(algorithm.equals("EC") ? 256 : 2048);
+            KeyPair keys = generator.generateKeyPair();
+            X500Principal name = new X500Principal("CN=localhost");
+            Date forever = Date.from(Instant.parse("2100-01-01T00:00:00Z"));
+            return new Identity(
+                    pem(new JcaX509v3CertificateBuilder(
+                                    name, BigInteger.ONE, new Date(0), forever, name, keys.getPublic())
+                            .build(new JcaContentSignerBuilder(
+                                            algorithm.equals("EC") ? "SHA256withECDSA" : "SHA256withRSA")
+                                    .setProvider(CRYPTO)
+                                    .build(keys.getPrivate()))),
+                    keys.getPrivate());
+        }
+    }
+
+    private static String pem(Object part) throws IOException {
+        StringWriter text = new StringWriter();
+        try (JcaPEMWriter writer = new JcaPEMWriter(text)) {
+            writer.writeObject(part);
+        }
+        return text.toString();
+    }
+
+    private Tls load(Identity identity, String contents, String password) throws IOException {
+        Path authority = Files.writeString(directory.resolve("ca.pem"), identity.certificate());
+        Path own = Files.writeString(directory.resolve("own.pem"), contents);
+        Map<String, String> flags =
+                new HashMap<>(Map.of("tls-certificate-key-file", own.toString(), "tls-ca-file", authority.toString()));
+        String upstream = "mongodb://localhost/?tlsCAFile=" + authority + "&tlsCertificateKeyFile=" + own;
+        if (!password.isEmpty()) {
+            flags.put("tls-key-password", password);
+            upstream += "&tlsCertificateKeyFilePassword="
+                    + URLEncoder.encode(password, StandardCharsets.UTF_8).replace("+", "%20");
+        }
+        return Tls.of(SettingsLoader.load(flags, Map.of()).security(), new Upstream(upstream, null));
+    }
+
+    private static void assertShakesHands(Tls tls) throws IOException {
+        SslHandler accepting = tls.towardsClients().newHandler(ByteBufAllocator.DEFAULT);
+        EmbeddedChannel server = new EmbeddedChannel(accepting);
+        EmbeddedChannel client =
+                new EmbeddedChannel(tls.handlerFor(new Address("localhost", 1), ByteBufAllocator.DEFAULT));
+        while (!client.outboundMessages().isEmpty()
+                || !server.outboundMessages().isEmpty()) {
+            boolean toServer = !client.outboundMessages().isEmpty();
+            Object bytes = (toServer ? client : server).readOutbound();
+            (toServer ? server : client).writeInbound(bytes);
+        }
+        assertThat(accepting.engine().getSession().getPeerPrincipal()).hasToString("CN=localhost");
+        client.finishAndReleaseAll();
+        server.finishAndReleaseAll();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"RSA", "EC"})
+    void everyFormOfKeyServesBeforeOrAfterItsCertificate(String algorithm) throws Exception {
+        Identity identity = Identity.create(algorithm);
+        for (Form form : Form.values()) {
+            String key = form.write(identity.key());
+            String password = form.name().startsWith("ENCRYPTED") ? PASSWORD : "";
+            assertShakesHands(load(identity, identity.certificate() + key, password));
+            assertShakesHands(load(identity, key + identity.certificate(), password));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "\uFEFF",
+                "Bag Attributes\n    friendlyName: proxy\n",
+                "-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==\n-----END EC PARAMETERS-----\n"
+            })
+    void whatToolsPutInFrontAndWindowsLineEndsDoNoHarm(String front) throws Exception {
+        Identity identity = Identity.create("EC");
+        String contents = front + Form.TRADITIONAL.write(identity.key()) + identity.certificate();
+
+        assertShakesHands(load(identity, contents.replace("\n", "\r\n"), ""));
+    }
+
+    @Test
+    void aPasswordThatIsNotNeededIsIgnored() throws Exception {
+        Identity identity = Identity.create("EC");
+
+        assertShakesHands(load(identity, identity.certificate() + Form.PKCS8.write(identity.key()), PASSWORD));
+    }
+
+    @Test
+    void aFileThatCannotBeUsedIsNamedAndItsPasswordIsNot() throws Exception {
+        Identity identity = Identity.create("EC");
+        String encrypted = identity.certificate() + Form.ENCRYPTED_PKCS8.write(identity.key());
+        for (List<String> attempt :
+                List.of(List.of(encrypted, ""), List.of(encrypted, "guess"), List.of(identity.certificate(), ""))) {
+            assertThatThrownBy(() -> load(identity, attempt.get(0), attempt.get(1)))
+                    .isInstanceOf(SettingsException.class)
+                    .hasMessageContainingAll("own.pem", "password")
+                    .hasMessageNotContaining("guess");
+        }
+    }
+}
