@@ -39,7 +39,7 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
     </dependency>
-    <!-- For tests only: a module whose tests start servers names these again, and the jar leaves them out. -->
+    <!-- Only for tests' containers and certificates: a module whose tests start servers brings these itself. -->
     <dependency>
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers</artifactId>
