@@ -1,0 +1,152 @@
+package dev.oidproxy.cli;
+
+import static dev.oidproxy.lab.wire.Documents.json;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.mongodb.ServerAddress;
+import com.mongodb.client.MongoClient;
+import dev.oidproxy.lab.server.ServerProcess;
+import dev.oidproxy.lab.server.TestServers;
+import dev.oidproxy.lab.wire.Endpoint;
+import dev.oidproxy.lab.wire.Message;
+import dev.oidproxy.lab.wire.MockServer;
+import dev.oidproxy.lab.wire.OpMsg;
+import dev.oidproxy.lab.wire.RawConnection;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What only a process of its own can show: signals, and a disk that takes no more. */
+class ServeIT {
+    @TempDir
+    Path audit;
+
+    private final String database = TestServers.newDatabase();
+    private final List<String> log = new CopyOnWriteArrayList<>();
+    private Process serve;
+
+    private RawConnection start(String upstream, String... flags) throws IOException {
+        Stream<String> command = Stream.of(
+                "../oidproxy", "serve", "--upstream", upstream, "--listen", "0", "--audit-dir", audit.toString());
+        serve = new ProcessBuilder(Stream.concat(command, Stream.of(flags)).toList()).start();
+        new Thread(() -> serve.errorReader().lines().forEach(log::add)).start();
+        return Endpoint.of(serve.inputReader().readLine()).connect();
+    }
+
+    @AfterEach
+    void stop() {
+        serve.toHandle().destroyForcibly();
+    }
+
+    private OpMsg insert(int count) {
+        return OpMsg.insert(database, "c", Collections.nCopies(count, json("{}")));
+    }
+
+    private void awaitLine(String words) {
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> assertThat(log).anyMatch(line -> line.contains(words)));
+    }
+
+    /** A limit on the size of its files fails the process's writes as a full disk does, and needs no privilege. */
+    private void limitFileSize(String bytes) throws Exception {
+        Process prlimit =
+                new ProcessBuilder("prlimit", "--pid", Long.toString(serve.pid()), "--fsize=" + bytes + ":").start();
+        assertThat(prlimit.waitFor()).isZero();
+    }
+
+    private Invocation stopAndExport() throws InterruptedException {
+        serve.toHandle().destroy();
+        assertThat(serve.waitFor()).isEqualTo(Exit.OK);
+        return Invocation.of("export", audit.toString());
+    }
+
+    private long documentsInDatabase() {
+        try (MongoClient direct = TestServers.shared().client()) {
+            return direct.getDatabase(database).getCollection("c").countDocuments();
+        }
+    }
+
+    @Test
+    void sigtermLetsAWriteInFlightFinish() throws Exception {
+        ServerAddress server = Endpoint.of(TestServers.shared().uri()).seeds().get(0);
+        UnaryOperator<Message> signalOnInsert = request -> {
+            if (request.body().containsKey("insert")) {
+                serve.toHandle().destroy();
+                awaitLine("stopping");
+            }
+            return request;
+        };
+        try (MockServer relay = MockServer.relay(server.getHost(), server.getPort(), signalOnInsert, reply -> reply);
+                RawConnection client = start(relay.uri())) {
+            assertThat(client.run(insert(1)).getNumber("n").intValue()).isOne();
+            assertThat(client.read()).isEmpty();
+        }
+        Invocation export = stopAndExport();
+        assertThat(export.json().get("outcome").asString()).isEqualTo("stored");
+        assertThat(export.err()).isEmpty();
+    }
+
+    @Tag("faults")
+    @Test
+    void withAFullDiskItServesOnSaysSoAndRecordsTheGap() throws Exception {
+        try (RawConnection client = start(TestServers.shared().uri())) {
+            client.run(insert(1));
+            limitFileSize("0");
+            client.run(insert(10));
+            client.run(insert(100));
+            awaitLine("Records are being LOST");
+
+            limitFileSize("unlimited");
+            awaitLine("is being written again");
+            client.run(insert(2));
+        }
+        Invocation export = stopAndExport();
+        assertThat(documentsInDatabase()).isEqualTo(113);
+        assertThat(export.out()).hasLineCount(3);
+        assertThat(export.err()).hasLineCount(1).contains("documents lost from it: 110");
+    }
+
+    @Tag("faults")
+    @Test
+    void aSettingMakesItRefuseWritesInsteadWhileReadsGoOn() throws Exception {
+        int admin = ServerProcess.freePort();
+        HttpRequest ready = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + admin + "/readyz"))
+                .build();
+        try (RawConnection client =
+                start(TestServers.shared().uri(), "--audit-on-failure", "refuse", "--admin", "127.0.0.1:" + admin)) {
+            limitFileSize("0");
+            // The failure shows only when this one's record is written, which is after the server has stored it.
+            client.run(insert(10));
+
+            assertThat(client.run(insert(100)).getString("codeName").getValue()).isEqualTo("OutOfDiskSpace");
+            assertThat(client.run(database, json("{count: 'c'}")).getNumber("n").intValue())
+                    .isEqualTo(10);
+            assertThat(HttpClient.newHttpClient()
+                            .send(ready, HttpResponse.BodyHandlers.ofString())
+                            .body())
+                    .contains("audit log");
+
+            limitFileSize("unlimited");
+            awaitLine("is being written again");
+            client.run(insert(2));
+        }
+        Invocation export = stopAndExport();
+        assertThat(documentsInDatabase()).isEqualTo(12);
+        assertThat(export.out()).hasLineCount(2);
+        assertThat(export.err()).contains("documents lost from it: 10");
+    }
+}
