@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -27,6 +28,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Every scenario that a standalone can run, directly and through the proxy. */
 class ParityIT {
+    /** The one known difference: up to 8.0 a server sends a browser a note before it closes; the proxy only closes. */
+    private static final Result.Difference NO_WEB_PAGE = new Result.Difference("answer", "HTTP/1.0 200 OK", "none");
+
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 
     @TempDir
@@ -82,6 +86,9 @@ class ParityIT {
     }
 
     private static void check(Scenario scenario, Result result, String mode) {
+        if (scenario.name().equals("garbage: HTTP") && result.differences().equals(List.of(NO_WEB_PAGE))) {
+            return;
+        }
         assertThat(result.differences()).as(scenario.name()).isEmpty();
         assertThat(result.verdict())
                 .as("%s: %s", scenario.name(), result.notes())
