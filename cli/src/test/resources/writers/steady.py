@@ -1,6 +1,6 @@
 """Inserts about 50 documents a second. Arguments: URI, application name, database, number of documents."""
-import select
 import sys
+import time
 
 from pymongo import MongoClient
 
@@ -8,5 +8,4 @@ uri, app, database, count = sys.argv[1:]
 orders = MongoClient(uri, appname=app)[database].orders
 for n in range(int(count)):
     orders.insert_one({"n": n})
-    # time.sleep waits for an absolute time, which faketime shifts.
-    select.select([], [], [], 0.02)
+    time.sleep(0.02)

@@ -31,8 +31,8 @@ class SlowClockIT {
                 Map<String, List<String>> writers = Map.of(
                         "slow-python",
                                 List.of(
-                                        "env",
-                                        "FAKETIME_DONT_FAKE_MONOTONIC=1",
+                                        
+                                        
                                         "faketime",
                                         "-f",
                                         "-3s",

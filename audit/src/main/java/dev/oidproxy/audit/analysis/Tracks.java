@@ -26,7 +26,7 @@ final class Tracks {
     private static final int ADJOINING = 64;
     private static final int IDLE = 1024;
 
-    /** Ids dated further than this from their arrival were given their time by the application. */
+    /** Ids dated further than this from their arrival may be a backfill by several threads, so more proof is asked. */
     private static final long FRESH = 3600 * Sighting.SECOND;
 
     private static final class Track {
@@ -106,9 +106,6 @@ final class Tracks {
 
     /** Returns whether the ids took a track over the top of the counter. */
     boolean add(Sighting ids) {
-        if (Math.abs(ids.offset()) > FRESH) {
-            return false;
-        }
         Track track = trackFor(ids);
         long first = track.head + Sighting.distance(track.head, ids.first().counter());
         long last = first + ids.count() - 1;
@@ -131,7 +128,7 @@ final class Tracks {
         track.lastUse = ++uses;
         for (int i = 0; twins == null && i < tracks.size(); i++) {
             Track other = tracks.get(i);
-            if (other != track && areTwins(track, other)) {
+            if (other != track && areTwins(track, other, Math.abs(ids.offset()) < FRESH)) {
                 twins = new Twins(other, track);
             }
         }
@@ -169,14 +166,14 @@ final class Tracks {
         return beyond > 0 && beyond < VERY_FAR_APART;
     }
 
-    private static boolean areTwins(Track one, Track other) {
+    private static boolean areTwins(Track one, Track other, boolean fresh) {
         if (!one.isOrderly() || !other.isOrderly()) {
             return false;
         }
         long gap = one.gapBetween(other);
         long turns = Math.min(one.turns, other.turns);
         if (one.firmSecond() > other.startSecond && other.firmSecond() > one.startSecond) {
-            return turns >= 2 ? gap > APART : gap > FAR_APART && one.isDense() && other.isDense();
+            return fresh && turns >= 2 ? gap > APART : gap > FAR_APART && one.isDense() && other.isDense();
         }
         // Before a second has passed, only a distance out of all proportion to their pace tells them from threads.
         long pace = Math.max(one.head - one.low, other.head - other.low);

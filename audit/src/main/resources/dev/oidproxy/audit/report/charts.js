@@ -1,6 +1,6 @@
 'use strict';
 
-const MARGIN = { left: 62, right: 14, top: 8, bottom: 24 };
+const MARGIN = { left: 62, right: 26, top: 8, bottom: 24 };
 const CLOCK_STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 10800, 21600, 86400];
 
 const tip = document.body.appendChild(Object.assign(document.createElement('div'), { id: 'tip', hidden: true }));

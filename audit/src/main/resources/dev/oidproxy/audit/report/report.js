@@ -96,6 +96,12 @@ function orderPlot(points, readers) {
   };
 }
 
+function closeUp(points) {
+  const start = points[0][0];
+  return figure('Close-up of the most mixed stretch', `Every write from id number ${number(start + 1)} on`,
+    orderPlot(points.map(([place, ...others]) => [place - start, ...others]), {}));
+}
+
 function riskFigure({ lag, documents }) {
   const points = lag.atRisk.map(risk => ({
     x: risk.lagSeconds,
@@ -103,7 +109,7 @@ function riskFigure({ lag, documents }) {
     colour: '--warning',
     tip: () => `${span(risk.lagSeconds)} behind: ${number(risk.documents)} documents`,
   }));
-  return figure('Loss against lag', 'The most that a reader staying this far behind could lose', {
+  return figure('Loss against lag', 'The most that a reader so far behind could lose', {
     dots: points,
     lines: [{ points, colour: '--warning', fill: true }],
     x: spanAxis,
@@ -138,7 +144,7 @@ function namespace({ row, causes, lag, plot }) {
         `${sampled ? `A sample of ${number(plot.points.length)} ids` : 'Every id'}; late ones fall below the diagonal`,
         orderPlot(plot.points, plot.readers)),
       drawn && row.late > 0 && plot.closeUp.length < plot.points.length
-        && figure('Close-up', 'The most mixed stretch, with no write left out', orderPlot(plot.closeUp, {})),
+        && closeUp(plot.closeUp),
       row.lag && riskFigure(row)),
     drawn && legend(plot));
 }
@@ -181,13 +187,13 @@ function generatorCharts() {
 }
 
 function finding({ kind, severity, subject, count, first, last, examples, apps, evidence, advice }) {
-  const period = moment(first) === moment(last) ? moment(first) : `${moment(first)} to ${moment(last)}`;
+  const period = moment(first) === moment(last) ? moment(first) : `${moment(first)} to ${moment(last).replace(moment(first).slice(0, 11), '')}`;
   return make(`article.card.finding.${severity}`,
     make('h3', make('span.badge', severity), kind, make('span.muted', subject)),
     make('p', evidence),
-    make('p', make('b', 'What to do: '), advice),
+    make('p', make('b', 'What to do: '), advice.split('`').map((part, i) => (i % 2 ? make('code', part) : part))),
     make('p.muted', `Count ${number(count)}, ${period} UTC`, apps.length > 0 && `; concerns ${apps.join(', ')}`),
-    make('p.muted', examples.map(id => make('code', id))));
+    make('p.muted.examples', examples.map(id => make('code', id))));
 }
 
 const rest = (shown, all, noun) => all > shown.length

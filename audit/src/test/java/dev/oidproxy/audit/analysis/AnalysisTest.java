@@ -36,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AnalysisTest {
     private static final long A = 0x11_2233_4455L;
@@ -95,11 +96,12 @@ class AnalysisTest {
         assertThat(alarms(summary)).containsExactly(Kind.CLOCK_SKEW, Kind.CLOCK_STEP);
     }
 
-    @Test
-    void twinsAreFoundAsTheyWriteAndBothAreNamed() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 86_400})
+    void twinsAreFoundAsTheyWriteOrAreReplayedAndBothAreNamed(int delay) {
         for (int i = 0; i < 6; i++) {
-            traffic.insert(i / 2.0, "one", stored(id(i / 2.0, A, 1000 + 50 * i), 50));
-            traffic.insert(i / 2.0, "two", stored(id(i / 2.0, A, 5_000_000 + 50 * i), 50));
+            traffic.insert(delay + i / 2.0, "one", stored(id(i / 2.0, A, 1000 + 50 * i), 50));
+            traffic.insert(delay + i / 2.0, "two", stored(id(i / 2.0, A, 5_000_000 + 50 * i), 50));
         }
 
         assertThat(only(traffic.review(), Kind.CLONED_GENERATOR).apps()).containsExactly("one", "two");
