@@ -29,15 +29,7 @@ class SlowClockIT {
                     .start(Map.of("upstream", TestServers.shared().uri(), "listen", "127.0.0.1:0", "audit-dir", log))) {
                 String database = TestServers.newDatabase();
                 Map<String, List<String>> writers = Map.of(
-                        "slow-python",
-                                List.of(
-                                        
-                                        
-                                        "faketime",
-                                        "-f",
-                                        "-3s",
-                                        "python",
-                                        script("steady.py")),
+                        "slow-python", List.of("faketime", "-f", "-3s", "python", script("steady.py")),
                         "python", List.of("python", script("steady.py")),
                         "node", List.of("node", script("steady.js")));
                 Map<Path, Process> running = new HashMap<>();

@@ -2,29 +2,30 @@ package dev.oidproxy.audit.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oidproxy.audit.log.IdList;
+import dev.oidproxy.audit.report.Review;
+import dev.oidproxy.audit.report.Selection;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.apache.commons.io.IOUtils;
 
-/** Recorded and made-up lists of ids, and what the analysis says of them. */
+/** Recorded and made-up lists of ids, and what {@code report --ids} says of them. */
 final class Lists {
     static final long START = 1_800_000_000L;
 
     private Lists() {}
 
     static List<Oid> recorded(String name) {
-        try {
-            return IOUtils.resourceToString("/id-streams/" + name + ".txt", StandardCharsets.US_ASCII)
-                    .lines()
-                    .map(Oid::parse)
-                    .toList();
+        try (InputStream in = Lists.class.getResourceAsStream("/id-streams/" + name + ".txt")) {
+            List<Oid> ids = new ArrayList<>();
+            IdList.read(in, name, ids::add);
+            return ids;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -57,9 +58,11 @@ final class Lists {
     }
 
     static Summary review(List<Oid> ids) {
-        Analysis analysis = new Analysis(Observer.NONE);
-        ids.forEach(analysis::listed);
-        return analysis.finish();
+        try {
+            return Review.ofIds(ids::forEach, Selection.ALL).summary();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** The kinds of the warnings and errors. */
