@@ -1,0 +1,107 @@
+package dev.oidproxy.bench.faults;
+
+import dev.oidproxy.bench.ProxyProcess;
+import dev.oidproxy.lab.server.ReplicaSet;
+import dev.oidproxy.lab.server.ServerOptions;
+import dev.oidproxy.lab.server.ServerProcess;
+import dev.oidproxy.lab.server.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The replica set, the proxy, and a relay on each side of it. The proxy advertises the front relay's address, and its
+ * hosts file gives the members' name the back relay's, so neither drivers nor proxy can go round them.
+ */
+final class Stage implements AutoCloseable {
+    private static final String FRONT_HOST = "127.0.0.2";
+    private static final String BACK_HOST = "127.0.0.3";
+    private static final String MEMBER_NAME = "localhost";
+    private static final int MEMBERS = 3;
+
+    final ReplicaSet set = ReplicaSet.start(MEMBERS, ServerOptions.defaults());
+    final Relay front;
+    final Relay back;
+    final Path log;
+
+    private final Workspace scratch = Workspace.create();
+    private final Path directory;
+    private final List<Integer> memberPorts =
+            set.members().stream().map(ServerProcess::port).toList();
+    private final List<Integer> proxyPorts =
+            Stream.generate(ServerProcess::freePort).distinct().limit(MEMBERS).toList();
+    private int starts;
+    private ProxyProcess proxy;
+    private Vitals vitals;
+
+    /** The audit log and the proxy's own output are left in the directory. */
+    Stage(Path directory) throws IOException {
+        this.directory = directory;
+        this.log = directory.resolve("audit");
+        Database.prepare(set);
+        Database.rename(set, MEMBER_NAME);
+        back = new Relay(BACK_HOST, memberPorts);
+        front = new Relay(FRONT_HOST, proxyPorts);
+        proxy = launch();
+        vitals = new Vitals(proxy);
+    }
+
+    private ProxyProcess launch() throws IOException {
+        String upstream = memberPorts.stream()
+                .map(port -> MEMBER_NAME + ":" + port)
+                .collect(Collectors.joining(",", "mongodb://", ""));
+        List<String> flags = new ArrayList<>(List.of("--upstream", upstream, "--advertise", FRONT_HOST));
+        flags.addAll(List.of("--listen", ServerProcess.HOST + ":" + proxyPorts.get(0)));
+        flags.addAll(List.of("--audit-dir", log.toString(), "--audit-file-size", "1MB"));
+        // Every run starts at the same counter, just before a wrap: only the generator keeps their ids apart.
+        flags.addAll(List.of("--counter-start", "ffff00"));
+        for (int i = 0; i < MEMBERS; i++) {
+            flags.addAll(List.of("--member-port", MEMBER_NAME + ":" + memberPorts.get(i) + "=" + proxyPorts.get(i)));
+        }
+        Path hosts = Files.writeString(scratch.directory().resolve("hosts"), BACK_HOST + " " + MEMBER_NAME + "\n");
+        // A killed JVM leaves its unpacked native libraries in its temporary directory.
+        String options = " -Djdk.net.hosts.file=" + hosts + " -Djava.io.tmpdir=" + scratch.directory();
+        return ProxyProcess.start(
+                flags, Vitals.JAVA_OPTIONS + options, directory.resolve("proxy-" + ++starts + ".log"));
+    }
+
+    /** Clients are kept away until the new proxy's idle state is known. */
+    void restartProxy() throws IOException {
+        front.sever();
+        proxy.close();
+        proxy = launch();
+        vitals = new Vitals(proxy);
+        front.mend();
+    }
+
+    ProxyProcess proxy() {
+        return proxy;
+    }
+
+    Vitals vitals() {
+        return vitals;
+    }
+
+    /** The only address that clients are given. */
+    String address() {
+        return FRONT_HOST + ":" + proxyPorts.get(0);
+    }
+
+    /** The proxy's own port for the primary. */
+    int primaryPort() {
+        return proxyPorts.get(memberPorts.indexOf(set.primary().port()));
+    }
+
+    @Override
+    public void close() {
+        proxy.close();
+        front.close();
+        back.close();
+        set.close();
+        scratch.close();
+    }
+}
