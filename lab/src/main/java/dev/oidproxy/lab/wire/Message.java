@@ -83,9 +83,10 @@ public record Message(int requestId, int responseTo, int opCode, byte[] payload)
 
     /** OP_COMPRESSED around this message's opcode, with any claims and contents. */
     public Message wrapped(int claimedSize, int compressorId, byte[] packed) {
-        ByteBuffer out = Documents.littleEndian(new byte[COMPRESSED_PREFIX + packed.length]);
+        byte[] wrapped = new byte[COMPRESSED_PREFIX + packed.length];
+        ByteBuffer out = Documents.littleEndian(wrapped);
         out.putInt(opCode).putInt(claimedSize).put((byte) compressorId).put(packed);
-        return new Message(requestId, responseTo, OP_COMPRESSED, out.array());
+        return new Message(requestId, responseTo, OP_COMPRESSED, wrapped);
     }
 
     public Optional<Compressor> compressor() {

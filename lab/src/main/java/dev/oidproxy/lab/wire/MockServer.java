@@ -46,7 +46,7 @@ public final class MockServer implements AutoCloseable {
     }
 
     public static MockServer start(Handler handler) throws IOException {
-        return new MockServer(new ServerSocket(0, 128, InetAddress.getByName("127.0.0.1")), handler);
+        return new MockServer(new ServerSocket(0, 128, InetAddress.getLoopbackAddress()), handler);
     }
 
     /** Answers each request that expects an answer. */
