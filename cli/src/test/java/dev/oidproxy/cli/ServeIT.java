@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.mongodb.ServerAddress;
 import com.mongodb.client.MongoClient;
+import dev.oidproxy.lab.server.Certificates;
 import dev.oidproxy.lab.server.ServerProcess;
 import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.lab.wire.Endpoint;
@@ -18,6 +19,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -25,12 +27,14 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.bouncycastle.openssl.PEMParser;
+import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What only a process of its own can show: signals, and a disk that takes no more. */
+/** What only a process of its own can show: signals, a disk that takes no more, and what the jar holds. */
 class ServeIT {
     @TempDir
     Path audit;
@@ -40,11 +44,16 @@ class ServeIT {
     private Process serve;
 
     private RawConnection start(String upstream, String... flags) throws IOException {
+        return Endpoint.of(launch(upstream, flags)).connect();
+    }
+
+    /** Returns the connection string that it prints. */
+    private String launch(String upstream, String... flags) throws IOException {
         Stream<String> command = Stream.of(
                 "../oidproxy", "serve", "--upstream", upstream, "--listen", "0", "--audit-dir", audit.toString());
         serve = new ProcessBuilder(Stream.concat(command, Stream.of(flags)).toList()).start();
         new Thread(() -> serve.errorReader().lines().forEach(log::add)).start();
-        return Endpoint.of(serve.inputReader().readLine()).connect();
+        return serve.inputReader().readLine();
     }
 
     @AfterEach
@@ -98,6 +107,26 @@ class ServeIT {
         Invocation export = stopAndExport();
         assertThat(export.json().get("outcome").asString()).isEqualTo("stored");
         assertThat(export.err()).isEmpty();
+    }
+
+    /** The JDK alone reads only PKCS #8, so this fails if the jar lacks its PEM library. */
+    @Test
+    void theJarReadsATraditionalKey(@TempDir Path directory) throws IOException {
+        Certificates certificates = Certificates.shared();
+        Path file = directory.resolve("proxy.pem");
+        try (PEMParser in = new PEMParser(Files.newBufferedReader(certificates.server()));
+                JcaPEMWriter out = new JcaPEMWriter(Files.newBufferedWriter(file))) {
+            out.writeObject(in.readObject());
+            out.writeObject(in.readObject());
+        }
+        assertThat(file).content().contains("BEGIN RSA PRIVATE KEY");
+
+        String uri = launch(TestServers.shared().uri(), "--tls-certificate-key-file", file.toString());
+        assertThat(uri).as(log::toString).isNotNull();
+        try (RawConnection client =
+                Endpoint.of(uri + "&tlsCAFile=" + certificates.authority()).connect()) {
+            assertThat(client.run(insert(1)).getNumber("n").intValue()).isOne();
+        }
     }
 
     @Tag("faults")
