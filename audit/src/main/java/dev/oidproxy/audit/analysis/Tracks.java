@@ -173,7 +173,8 @@ final class Tracks {
         long gap = one.gapBetween(other);
         long turns = Math.min(one.turns, other.turns);
         if (one.firmSecond() > other.startSecond && other.firmSecond() > one.startSecond) {
-            return fresh && turns >= 2 ? gap > APART : gap > FAR_APART && one.isDense() && other.isDense();
+            boolean interleaved = fresh && turns >= 2;
+            return gap > (interleaved ? APART : FAR_APART) && (interleaved || (one.isDense() && other.isDense()));
         }
         // Before a second has passed, only a distance out of all proportion to their pace tells them from threads.
         long pace = Math.max(one.head - one.low, other.head - other.low);
