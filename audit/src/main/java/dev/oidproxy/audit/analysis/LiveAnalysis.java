@@ -134,7 +134,8 @@ public final class LiveAnalysis implements AutoCloseable {
         // Only what is waiting now, so that findings are published under any load.
         int due = waiting.get();
         int taken = 0;
-        for (Event event; taken < due && (event = backlog.poll()) != null; ) {
+        while (taken < due && !backlog.isEmpty()) {
+            Event event = backlog.remove();
             taken += weight(event);
             order.accept(event);
         }

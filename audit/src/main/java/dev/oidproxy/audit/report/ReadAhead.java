@@ -56,7 +56,7 @@ final class ReadAhead {
         thread.setDaemon(true);
         thread.start();
         try {
-            for (List<Runnable> calls; !(calls = ahead.batches.take()).isEmpty(); ) {
+            for (List<Runnable> calls = ahead.batches.take(); !calls.isEmpty(); calls = ahead.batches.take()) {
                 calls.forEach(Runnable::run);
             }
             reading.get();
