@@ -41,6 +41,6 @@ final class Progress implements DoubleConsumer, AutoCloseable {
 
     /** Java cannot ask this of standard error, which matters when the report goes to a file; the launcher can. */
     private static boolean isTerminal() {
-        return Boolean.parseBoolean(System.getProperty("oidproxy.terminal", String.valueOf(System.console() != null)));
+        return Boolean.getBoolean("oidproxy.terminal");
     }
 }
