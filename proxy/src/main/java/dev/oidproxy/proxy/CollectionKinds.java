@@ -58,7 +58,10 @@ final class CollectionKinds {
     @Nullable
     Boolean isTimeSeries(String namespace) {
         Answer answer = answers.get(namespace);
-        return answer == null || Math.abs(clock.millis() - answer.at()) > LIFETIME_MILLIS ? null : answer.timeSeries();
+        if (answer == null || Math.abs(clock.millis() - answer.at()) > LIFETIME_MILLIS) {
+            return null;
+        }
+        return answer.timeSeries();
     }
 
     /** Taken before a probe, so that an answer overtaken by a change is not kept. */
