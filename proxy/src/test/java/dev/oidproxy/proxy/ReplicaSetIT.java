@@ -25,7 +25,6 @@ import dev.oidproxy.lab.server.Certificates;
 import dev.oidproxy.lab.server.ReplicaSet;
 import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.server.ServerProcess;
-import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.lab.server.Workspace;
 import dev.oidproxy.lab.wire.Compressor;
 import dev.oidproxy.lab.wire.Endpoint;
@@ -48,27 +47,17 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Three members with authentication and TLS, and applications that are given one address of the proxy's. */
 @Tag("clusters")
-class ReplicaSetIT {
+class ReplicaSetIT extends ProxyFixture {
     private static final Certificates CERTIFICATES = Certificates.shared();
 
     @AutoClose
     private static ReplicaSet set;
-
-    @TempDir
-    Path audit;
-
-    @AutoClose
-    private TestProxy proxy;
-
-    private final String database = TestServers.newDatabase();
-    private final String namespace = database + ".c";
 
     @BeforeAll
     static void startSet() {
@@ -80,11 +69,11 @@ class ReplicaSetIT {
     /** The seed is the member that can never be primary. */
     @BeforeEach
     void startProxy() throws IOException {
-        proxy = TestProxy.start(
+        proxy = closing(TestProxy.start(
                 tagged().anonymousUri(),
                 audit,
                 "tls-certificate-key-file",
-                CERTIFICATES.server().toString());
+                CERTIFICATES.server().toString()));
     }
 
     private static ServerProcess tagged() {
@@ -170,13 +159,13 @@ class ReplicaSetIT {
     @Test
     void anIdleConnectionAndAQuietChangeStreamOutlastEveryTimer() throws IOException {
         proxy.close();
-        proxy = TestProxy.start(
+        proxy = closing(TestProxy.start(
                 set.anonymousUri(),
                 audit,
                 "tls-certificate-key-file",
                 CERTIFICATES.server().toString(),
                 "stall-timeout",
-                "2s");
+                "2s"));
         try (RawConnection pooled = connectToPrimary();
                 RawConnection watcher = connectToPrimary()) {
             pooled.require(database, json("{create: 'c', writeConcern: {w: 'majority'}}"));

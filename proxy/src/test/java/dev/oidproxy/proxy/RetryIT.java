@@ -16,7 +16,6 @@ import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.lab.server.ReplicaSet;
 import dev.oidproxy.lab.server.ServerOptions;
-import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
@@ -40,18 +39,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Retryable writes, cut short by the server's fail points. The database is the judge of each outcome. */
 @Tag("clusters")
-class RetryIT {
+class RetryIT extends ProxyFixture {
     @AutoClose
     private static ReplicaSet set;
 
-    @TempDir
-    Path audit;
-
-    @AutoClose
-    private TestProxy proxy;
-
-    private final String database = TestServers.newDatabase();
-    private final String namespace = database + ".c";
     private final BsonDocument session = newSession();
 
     /** With batches of one, the server can be stopped between any two documents of an insert. */
@@ -62,7 +53,7 @@ class RetryIT {
 
     @BeforeEach
     void startProxy() throws IOException {
-        proxy = TestProxy.start(set.uri(), audit);
+        proxy = closing(TestProxy.start(set.uri(), audit));
         try (RawConnection direct = set.connect()) {
             direct.require(database, json("{create: 'c'}"));
         }

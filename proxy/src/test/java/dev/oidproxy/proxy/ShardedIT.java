@@ -19,7 +19,6 @@ import dev.oidproxy.audit.Run;
 import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.server.ServerProcess;
 import dev.oidproxy.lab.server.ShardedCluster;
-import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.lab.wire.Endpoint;
 import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
@@ -46,18 +45,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Two shards behind two mongos, with a collection spread by the hash of {@code _id}. */
 @Tag("clusters")
-class ShardedIT {
+class ShardedIT extends ProxyFixture {
     @AutoClose
     private static ShardedCluster cluster;
-
-    @TempDir
-    Path audit;
-
-    @AutoClose
-    private TestProxy proxy;
-
-    private final String database = TestServers.newDatabase();
-    private final String namespace = database + ".c";
 
     @BeforeAll
     static void startCluster() {
@@ -67,7 +57,7 @@ class ShardedIT {
     @BeforeEach
     void startProxy() throws IOException {
         cluster.shardByHashedId(database, "c");
-        proxy = TestProxy.start(cluster.uri(), audit);
+        proxy = closing(TestProxy.start(cluster.uri(), audit));
     }
 
     /** One try through each router. */

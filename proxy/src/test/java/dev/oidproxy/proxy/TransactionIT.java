@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.lab.server.ReplicaSet;
 import dev.oidproxy.lab.server.ServerOptions;
-import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.lab.wire.MockServer;
 import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
@@ -34,20 +33,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** How transactions end. Every request here comes on a connection of its own, as it may from a driver's pool. */
 @Tag("clusters")
-class TransactionIT {
+class TransactionIT extends ProxyFixture {
     private static final int NO_SUCH_TRANSACTION = 251;
 
     @AutoClose
     private static ReplicaSet set;
 
-    @TempDir
-    Path audit;
-
-    @AutoClose
-    private TestProxy proxy;
-
-    private final String database = TestServers.newDatabase();
-    private final String namespace = database + ".c";
     private final BsonDocument transaction = newSession().append("autocommit", BsonBoolean.FALSE);
 
     @BeforeAll
@@ -58,7 +49,7 @@ class TransactionIT {
     /** Two statements of one shape, which must not be taken for a write and its retry. */
     @BeforeEach
     void insertFourInATransaction() throws IOException {
-        proxy = TestProxy.start(set.uri(), audit, "admin", "127.0.0.1:0");
+        proxy = closing(TestProxy.start(set.uri(), audit, "admin", "127.0.0.1:0"));
         try (RawConnection direct = set.connect()) {
             direct.require(database, json("{create: 'c'}"));
         }
