@@ -154,6 +154,10 @@ public final class Message {
             return Document.EMPTY;
         }
         Field first = body.first();
+        if (first.is("$queryOptions")) {
+            // Servers remove this field before they look for the command.
+            throw malformed("the command's name does not come first");
+        }
         return first.is("$query") || first.is("query") ? first.document() : body;
     }
 

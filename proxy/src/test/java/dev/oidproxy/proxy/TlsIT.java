@@ -313,6 +313,8 @@ class TlsIT extends ProxyFixture {
                 login.with(new Section.Other((byte) 9, new byte[4])).encode(7),
                 login.with(new Section.Body(X509_LOGIN)).encode(7),
                 login.withFlags(OpMsg.MORE_TO_COME).encode(7),
+                Message.query(7, "$external", Documents.join(json("{$queryOptions: {}}"), X509_LOGIN)),
+                Message.query(7, "admin", Documents.join(json("{$queryOptions: {}}"), speculative("isMaster"))),
                 plain.wrapped(plain.payload().length, 99, plain.payload()),
                 new Message(7, 0, 2010, plain.payload()));
     }
