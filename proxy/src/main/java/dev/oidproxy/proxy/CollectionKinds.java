@@ -47,11 +47,20 @@ final class CollectionKinds {
 
     /** Whether the collection is time-series; null if the server would not say. */
     static @Nullable Boolean readAnswer(Document reply) {
-        Field batch = reply.get("cursor").document().get("firstBatch");
+        Field batch = listed(reply);
         if (!Status.of(reply).ok() || !batch.exists()) {
             return null;
         }
         return batch.document().first().document().get("type").text("").equals("timeseries");
+    }
+
+    /** An empty list is nothing to remember: it is also what a user gets who has no rights on that collection. */
+    static boolean showsCollection(Document reply) {
+        return listed(reply).document().first().exists();
+    }
+
+    private static Field listed(Document reply) {
+        return reply.get("cursor").document().get("firstBatch");
     }
 
     /** Null if there is no recent answer. */

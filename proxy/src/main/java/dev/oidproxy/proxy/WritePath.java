@@ -114,7 +114,9 @@ final class WritePath {
             }
             admitted = true;
             String namespace = unknown.remove();
-            services.collections().remember(namespace, timeSeries, generation);
+            if (CollectionKinds.showsCollection(reply)) {
+                services.collections().remember(namespace, timeSeries, generation);
+            }
             if (timeSeries) {
                 skipped.put(namespace, Reason.TIME_SERIES);
             }

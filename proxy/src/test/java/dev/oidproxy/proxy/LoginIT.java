@@ -12,12 +12,14 @@ import com.mongodb.MongoException;
 import com.mongodb.ServerAddress;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
+import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.lab.server.Deployment;
 import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.lab.wire.Endpoint;
 import dev.oidproxy.lab.wire.Message;
 import dev.oidproxy.lab.wire.MockServer;
+import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -153,6 +155,22 @@ class LoginIT extends ProxyFixture {
         closing(Endpoint.of(Uris.as("writer", PASSWORD, proxy.uri())).connect()).run(insert("{t: {$date: 0}}"));
 
         assertThat(logged()).containsExactly("1 none stored");
+    }
+
+    @Test
+    void aUserWhoMayNotSeeATimeSeriesDoesNotSpoilItForOthers() throws IOException {
+        closing(server.connect()).require(database, json("{create: 'hidden', timeseries: {timeField: 't'}}"));
+        startBefore(server.anonymousUri());
+        RawConnection writer =
+                closing(Endpoint.of(Uris.as("writer", PASSWORD, proxy.uri())).connect());
+        RawConnection root = closing(Endpoint.of(Uris.asRoot(proxy.uri())).connect());
+        OpMsg measurement = command("{insert: 'hidden', documents: [{t: {$date: 0}}]}");
+
+        assertThat(code(writer.run(measurement))).isEqualTo(13);
+        root.run(measurement);
+        assertThat(proxy.export(database + ".hidden", Outcome.STORED))
+                .extracting(row -> row.getString("origin"))
+                .containsExactly("none");
     }
 
     @Test

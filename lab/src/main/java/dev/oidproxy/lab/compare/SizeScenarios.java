@@ -109,6 +109,7 @@ final class SizeScenarios {
 
     /** The first insert lets the proxy learn the collection's kind, so that it is ready to grow the others. */
     private static void beforeLogin(Trial t, int size) throws IOException {
+        t.prepare(t.command("{create: '@c'}"));
         t.ask(t.insert("{a: 1}"));
         t.reconnectAnonymously();
         t.ask(message(t, size));
