@@ -15,8 +15,11 @@ final class ErrorCodes {
             2, 9, 13, 14, 15, 16, 18, 20, 22, 59, 72, 73, 79, 225, 251, 263, 322, 323, 352, 391, 10334, 40413, 40414,
             40415, 40422, 40423, 40430, 40431, 40433, 40571, 40587, 498870);
 
-    /** Raised before a single write, but also between two documents of a batch. */
-    private static final Set<Integer> NOT_PRIMARY = Set.of(10107, 13435, 13436);
+    /**
+     * Command errors that come before a single write, but could come between two of a batch: the server is not primary,
+     * or {@code findAndModify} has met an immutable field, a validator or a duplicate key.
+     */
+    private static final Set<Integer> REFUSED_ONE = Set.of(10107, 13435, 13436, 66, 121, 11000);
 
     /** Write errors that tell of a lost connection, a time limit or an interruption, mostly between mongos and a shard. */
     private static final Set<Integer> INTERRUPTED = Set.of(
@@ -27,7 +30,7 @@ final class ErrorCodes {
     /** For a command error. */
     static boolean wroteNothing(Status status, int statements) {
         return REFUSED.contains(status.code())
-                || (statements == 1 && NOT_PRIMARY.contains(status.code()))
+                || (statements == 1 && REFUSED_ONE.contains(status.code()))
                 || status.labels().contains("NoWritesPerformed");
     }
 

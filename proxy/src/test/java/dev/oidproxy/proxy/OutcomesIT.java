@@ -147,6 +147,17 @@ class OutcomesIT extends ProxyFixture {
     }
 
     @Test
+    void aFindAndModifyThatMeetsADuplicateKeyLeavesNoDoubt() throws IOException {
+        RawConnection connection = start();
+        connection.run(insert("{_id: 1}"));
+        BsonDocument reply = connection.run(
+                command("{findAndModify: 'c', query: {a: 1}, update: {$setOnInsert: {_id: 1}}, upsert: true}"));
+
+        assertThat(Traffic.code(reply)).isEqualTo(11000);
+        assertThat(logged()).containsExactly("1 client stored");
+    }
+
+    @Test
     void bulkWriteIsAuditedByNamespaceAndHiddenUpsertsAreCounted() throws IOException {
         RawConnection connection = start();
         String ops = "{insert: 0, document: {}}, {insert: 1, document: {}}, {delete: 1, filter: {x: 1}},"
