@@ -29,6 +29,10 @@ record Assignment(
         return span.kind() == Span.Kind.MISSING || span.kind() == Span.Kind.MISSING_AND_FULL;
     }
 
+    boolean isRepeated() {
+        return firstTry != null && firstTry.isRepeated();
+    }
+
     /** For a span that lacks ids: why it was left so, or null if it got them. */
     @Nullable
     Reason untouched(Span span) {

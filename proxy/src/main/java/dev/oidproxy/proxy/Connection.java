@@ -123,12 +123,18 @@ final class Connection {
         ByteBuf bytes = frame.take();
         ChannelFuture sent = to.write(bytes);
         if (lease != null) {
-            Future<?> watch = everyStallTimeout(() -> evictIfHoarding(lease));
-            sent.addListener(done -> {
-                watch.cancel(false);
-                lease.release();
-            });
+            Runnable release = watch(lease);
+            sent.addListener(done -> release.run());
         }
+    }
+
+    /** Sees that the client does not hoard this lease. Returns what ends the watch and releases the lease. */
+    Runnable watch(Lease lease) {
+        Future<?> watch = everyStallTimeout(() -> evictIfHoarding(lease));
+        return () -> {
+            watch.cancel(false);
+            lease.release();
+        };
     }
 
     /** A client that reads no replies stops its own requests too, and would keep their memory for good. */

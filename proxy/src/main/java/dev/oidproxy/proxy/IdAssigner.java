@@ -75,7 +75,7 @@ final class IdAssigner {
         return new Assignment(count == 0 ? null : generator.reserve(count), Map.copyOf(skipped), null, null);
     }
 
-    private static List<Span> targets(WriteCommand command, Map<String, Reason> skipped) {
+    static List<Span> targets(WriteCommand command, Map<String, Reason> skipped) {
         List<Span> targets = new ArrayList<>();
         for (Span span : command.spans()) {
             if (span.kind() == Span.Kind.MISSING && !skipped.containsKey(span.namespace())) {

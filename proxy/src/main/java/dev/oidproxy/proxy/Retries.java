@@ -62,6 +62,10 @@ final class Retries {
         private volatile boolean repeated;
         private volatile boolean doubted;
 
+        boolean isRepeated() {
+            return repeated;
+        }
+
         /** Some try went to the server without these ids. */
         void doubt() {
             doubted = true;

@@ -5,12 +5,16 @@ import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Session;
+import dev.oidproxy.codec.Bson;
 import dev.oidproxy.codec.Document;
+import dev.oidproxy.codec.Span;
 import dev.oidproxy.codec.WriteCommand;
 import dev.oidproxy.codec.WriteReply;
+import dev.oidproxy.objectid.IdBlock;
 import dev.oidproxy.proxy.Budget.Lease;
 import dev.oidproxy.proxy.Runs.Part;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A write from its arrival to its record. All that time it keeps its place in the log and holds the fence. */
@@ -20,8 +24,8 @@ final class WriteExchange implements Exchange {
     private final Services services;
     private final @Nullable Session session;
     private final Journal.Ticket ticket;
-    private final List<Fence.Hold> holds;
-    private final @Nullable Lease memory;
+    private final @Nullable Runnable releaseLease;
+    private List<Fence.Hold> holds;
     private Assignment assignment = Assignment.NOT_NEEDED;
 
     WriteExchange(Request request, WriteCommand command, Client client, Services services) {
@@ -32,7 +36,7 @@ final class WriteExchange implements Exchange {
         this.ticket = services.journal().open();
         this.holds = services.fence().hold(command.spans());
         Lease lease = request.frame().lease();
-        this.memory = lease == null ? null : lease.split(command.heapBytes());
+        this.releaseLease = lease == null ? null : request.connection().watch(lease.split(command.heapBytes()));
     }
 
     @Nullable
@@ -42,6 +46,21 @@ final class WriteExchange implements Exchange {
 
     void assigned(Assignment assignment) {
         this.assignment = assignment;
+        IdBlock ids = assignment.ids();
+        if (ids != null && !holds.isEmpty() && assignment.isRepeated()) {
+            // A retry's ids are as old as its first try, so they hold the fence as a client's would.
+            List<Span> reused = IdAssigner.targets(command, assignment.skipped()).stream()
+                    .map(span -> new Span(
+                            span.index(),
+                            span.count(),
+                            span.namespace(),
+                            Span.Kind.SUPPLIED,
+                            Bson.OBJECT_ID,
+                            ids.first()))
+                    .toList();
+            holds = Stream.concat(holds.stream(), services.fence().hold(reused).stream())
+                    .toList();
+        }
     }
 
     @Override
@@ -118,8 +137,8 @@ final class WriteExchange implements Exchange {
     }
 
     private void releaseMemory() {
-        if (memory != null) {
-            memory.release();
+        if (releaseLease != null) {
+            releaseLease.run();
         }
     }
 }

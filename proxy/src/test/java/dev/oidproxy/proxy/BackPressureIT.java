@@ -80,6 +80,26 @@ class BackPressureIT extends ProxyFixture {
     }
 
     @Test
+    void aWriteThatWaitsBehindUnreadRepliesLosesItsMemoryToOthers() throws IOException {
+        MockServer server = closing(MockServer.start(client -> {
+            if (client.receive().moreToCome()) {
+                while (true) {
+                    client.send(MEGABYTE);
+                }
+            }
+        }));
+        RawConnection hoarder = startBefore(server.uri(), "max-buffered", "16MB", "stall-timeout", "2s");
+        StandardError log = closing(StandardError.capture());
+        OpMsg large = OpMsg.insert(database, "c", List.of(Documents.padded(json("{}"), 12_000_000)));
+        hoarder.send(MEGABYTE);
+        hoarder.send(large);
+        // Enough of a second one to ask for the pool.
+        connect().write(Arrays.copyOf(large.encode(1).bytes(), 20_000));
+
+        await().until(() -> log.text().contains("holds memory and reads no replies"));
+    }
+
+    @Test
     void aLargeMessageWaitsForAStalledHolderWhileSmallOnesPass() throws IOException {
         RawConnection holder = start("max-buffered", "16MB", "stall-timeout", "1s");
         Message large = OpMsg.insert(database, "c", List.of(Documents.padded(json("{}"), 12_000_000)))

@@ -13,7 +13,9 @@ import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.Test;
 
@@ -103,6 +105,27 @@ class FenceIT extends ProxyFixture {
 
         assertThat(names(connection.run(command("{find: 'c', sort: {_id: 1}}"))))
                 .isEmpty();
+    }
+
+    /** A standalone refuses both tries, which is all that the fence needs to see. */
+    @Test
+    void aRetryHoldsTheFenceAtTheIdsOfItsFirstTry() throws IOException {
+        AtomicReference<Instant> now = new AtomicReference<>(Instant.now().truncatedTo(ChronoUnit.SECONDS));
+        proxy = closing(TestProxy.start(
+                Environment.system(now::get),
+                TestServers.shared().uri(),
+                audit,
+                "fence",
+                namespace,
+                "admin",
+                "127.0.0.1:0"));
+        OpMsg retryable = insert("{}").withFields(Traffic.newSession());
+        connect().run(retryable);
+        now.set(now.get().plusSeconds(30));
+        assertThat(Admin.of(proxy).metric("fence_delay_seconds")).isLessThan(30);
+
+        connect().run(retryable);
+        assertThat(Admin.of(proxy).metric("fence_delay_seconds")).isGreaterThanOrEqualTo(30);
     }
 
     @Test
