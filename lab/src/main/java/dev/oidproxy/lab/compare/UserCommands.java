@@ -113,6 +113,11 @@ public final class UserCommands {
             throw new IllegalArgumentException("'" + written
                     + "' must be followed by a collection's name, of at most 120 characters and without $.");
         }
+        // Older servers take an insert into system.views, and a bad view there can keep its database from being
+        // dropped.
+        if (command.getString(written).getValue().startsWith("system.")) {
+            throw new IllegalArgumentException("system collections are not accepted; use another name.");
+        }
         BsonDocument collection = new BsonDocument(name, command.remove(written));
         for (String field : command.keySet()) {
             if (field.startsWith("$") || REFUSED_FIELDS.contains(field)) {

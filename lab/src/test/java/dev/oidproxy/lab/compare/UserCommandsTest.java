@@ -34,6 +34,7 @@ class UserCommandsTest {
             {}                                                    | the first field must be one of
             {find: 'a', $db: 'admin'}                             | remove '$db'
             {create: 'v', viewOn: 'a'}                            | remove 'viewOn'
+            {insert: 'system.views', documents: [{viewOn: 'a'}]}  | system collections
             {find: 'a', lsid: {}}                                 | remove 'lsid'
             {find: 'a', tailable: true}                           | remove 'tailable'
             {find: UUID('00000000-0000-0000-0000-000000000000')}  | a collection's name
