@@ -23,7 +23,7 @@ import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** For tests of a proxy in front of the shared standalone, each with a database and a log of its own. */
+/** Gives each test a database and a log of its own. The server is the shared standalone unless another is named. */
 abstract class ProxyFixture {
     @TempDir
     Path audit;

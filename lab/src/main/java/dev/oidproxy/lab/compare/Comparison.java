@@ -134,7 +134,7 @@ public final class Comparison implements AutoCloseable {
     }
 
     /** Says so if a driver that is given the proxy's connection string would reach the servers themselves. */
-    public Optional<String> bypassWarning() {
+    Optional<String> bypassWarning() {
         Set<ServerAddress> servers = new HashSet<>(direct.endpoint().seeds());
         servers.addAll(direct.members());
         List<String> reached = proxy.reach().stream()

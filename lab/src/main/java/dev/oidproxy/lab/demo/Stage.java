@@ -20,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -152,10 +151,7 @@ final class Stage implements Closeable {
             for (int run = 2; Files.exists(log); run++) {
                 log = options.logs().resolve(name + "-" + run);
             }
-            Map<String, String> flags = new HashMap<>(settings);
-            flags.putAll(
-                    Map.of("upstream", Uris.withoutLogin(uri), "listen", "127.0.0.1:0", "audit-dir", log.toString()));
-            Station station = new Station(this, launcher.start(flags), log);
+            Station station = new Station(this, launcher.startBefore(uri, log, settings), log);
             stations.add(station);
             return station;
         });

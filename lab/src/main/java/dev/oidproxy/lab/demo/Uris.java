@@ -16,10 +16,6 @@ final class Uris {
 
     private Uris() {}
 
-    static String withoutLogin(String uri) {
-        return uri.replaceFirst("://[^/?]*@", "://");
-    }
-
     static String throughProxy(String serverUri, String proxyUri, String app) {
         Matcher server = parse(serverUri);
         Matcher proxy = parse(proxyUri);

@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds mongod: in a setting, else on PATH, else in the user's cache, where it is installed if need be. */
-public final class Installation {
+final class Installation {
     private static final Logger LOG = LoggerFactory.getLogger(Installation.class);
     private static final String DEFAULT_VERSION = "8.3.7";
 
@@ -30,11 +30,11 @@ public final class Installation {
         this.environment = environment;
     }
 
-    public static Installation current() {
+    static Installation current() {
         return new Installation(System.getProperties(), System.getenv());
     }
 
-    public Path mongod() {
+    Path mongod() {
         return present().orElseGet(this::install);
     }
 

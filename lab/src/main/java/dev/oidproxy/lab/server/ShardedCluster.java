@@ -53,10 +53,6 @@ public final class ShardedCluster implements Deployment {
         return List.copyOf(routers);
     }
 
-    public List<ReplicaSet> shards() {
-        return shards;
-    }
-
     /** Spreads a new collection over both shards by the hash of {@code _id}. */
     public void shardByHashedId(String database, String collection) {
         routers.get(0).run(json("{enableSharding: '%s'}", database));
