@@ -8,6 +8,11 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Event {
     long time();
 
+    /** What it counts for in a bounded queue: its runs of ids, or one if it has none. */
+    default int weight() {
+        return 1;
+    }
+
     /** An event about one request. These are logged in reply order; {@link Timing} restores arrival order. */
     sealed interface Request extends Event {
         Timing timing();
@@ -74,36 +79,9 @@ public sealed interface Event {
             implements Request {
         public static final int MAX_RUNS = 256;
 
-        /** A write that says nothing of its layout. */
-        public Write(
-                Timing timing,
-                Client client,
-                String command,
-                String ns,
-                @Nullable Session session,
-                @Nullable String writeConcern,
-                boolean answered,
-                int code,
-                int concernCode,
-                @Nullable Reason untouched,
-                int part,
-                int parts,
-                List<Run> runs) {
-            this(
-                    timing,
-                    client,
-                    command,
-                    ns,
-                    session,
-                    writeConcern,
-                    answered,
-                    code,
-                    concernCode,
-                    untouched,
-                    part,
-                    parts,
-                    runs,
-                    new Layout(false, null));
+        @Override
+        public int weight() {
+            return Math.max(1, runs.size());
         }
     }
 

@@ -9,5 +9,9 @@ public enum Outcome {
     /** Rolled back with its transaction. */
     ABORTED,
     /** All else: it may be in the database or not. */
-    UNCONFIRMED
+    UNCONFIRMED;
+
+    public boolean mayBeStored() {
+        return this == STORED || this == UNCONFIRMED;
+    }
 }

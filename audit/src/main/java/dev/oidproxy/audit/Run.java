@@ -25,4 +25,10 @@ public record Run(
     public static Run of(@Nullable Oid first, int count, Origin origin, Outcome outcome) {
         return new Run(first, count, IdType.OBJECT_ID, origin, outcome, 0, false, false);
     }
+
+    /** So many of its documents, from this position on. */
+    public Run slice(int from, int length) {
+        return new Run(
+                first == null ? null : first.plus(from), length, type, origin, outcome, code, duplicateId, retried);
+    }
 }

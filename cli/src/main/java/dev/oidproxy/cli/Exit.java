@@ -1,5 +1,9 @@
 package dev.oidproxy.cli;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.commons.io.function.IORunnable;
+
 /** The exit statuses, on which scripts rely. */
 final class Exit {
     static final int OK = 0;
@@ -10,4 +14,16 @@ final class Exit {
     static final int COULD_NOT_RUN = 3;
 
     private Exit() {}
+
+    /** Prints a result and gives its status, which stands even if the reader stops early, as {@code | head} does. */
+    static int after(IORunnable print, int status) throws IOException {
+        try {
+            print.run();
+        } catch (UncheckedIOException e) {
+            if (!(e.getCause() instanceof StandardOutput.Closed)) {
+                throw e;
+            }
+        }
+        return status;
+    }
 }

@@ -14,7 +14,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import org.apache.commons.io.FilenameUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -56,20 +55,16 @@ final class ExportCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Set<Outcome> wanted = outcomes.isEmpty() ? EnumSet.allOf(Outcome.class) : outcomes;
         PrintWriter out = spec.commandLine().getOut();
+        Selection selection = new Selection(namespaces, List.of(), null, null);
         if (missed) {
-            Misses.write(logs, new Selection(namespaces, List.of(), null, null), wanted, format, out)
-                    .forEach(this::warn);
+            Misses.write(logs, selection, wanted, format, out).forEach(this::warn);
         } else {
-            Export.write(logs, new Export.Selection(this::isWanted, wanted), format, out, this::warn);
+            Export.write(logs, new Export.Selection(selection::hasNamespace, wanted), format, out, this::warn);
         }
         return Exit.OK;
     }
 
     private void warn(String warning) {
         spec.commandLine().getErr().println("oidproxy: warning: " + Text.printable(warning));
-    }
-
-    private boolean isWanted(String ns) {
-        return namespaces.isEmpty() || namespaces.stream().anyMatch(glob -> FilenameUtils.wildcardMatch(ns, glob));
     }
 }

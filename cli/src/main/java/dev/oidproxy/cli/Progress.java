@@ -11,8 +11,9 @@ final class Progress implements DoubleConsumer, AutoCloseable {
     private final boolean terminal;
     private int shown = -1;
 
+    /** Java cannot ask whether standard error alone is a terminal, so the launcher says. */
     Progress(PrintWriter err) {
-        this(err, isTerminal());
+        this(err, Boolean.getBoolean("oidproxy.terminal"));
     }
 
     Progress(PrintWriter err, boolean terminal) {
@@ -37,10 +38,5 @@ final class Progress implements DoubleConsumer, AutoCloseable {
             err.print("\r" + " ".repeat(BAR + "Reading [] 100%".length()) + "\r");
             err.flush();
         }
-    }
-
-    /** Java cannot ask this of standard error, which matters when the report goes to a file; the launcher can. */
-    private static boolean isTerminal() {
-        return Boolean.getBoolean("oidproxy.terminal");
     }
 }

@@ -48,7 +48,7 @@ final class ReportCommand implements Callable<Integer> {
             names = "--ids",
             paramLabel = "FILE",
             description = "Review a list of ids instead: one a line, or from mongoexport. - is standard input.")
-    private @Nullable String ids;
+    private @Nullable Path ids;
 
     @Option(names = "--format", paramLabel = "text|json|html", description = "Text by default.")
     private Format format = Format.TEXT;
@@ -81,17 +81,20 @@ final class ReportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Report report = review(selection());
+        return Exit.after(() -> print(report), failOn != null && report.has(failOn) ? Exit.FOUND : Exit.OK);
+    }
+
+    private void print(Report report) throws IOException {
         PrintWriter out = spec.commandLine().getOut();
         switch (format) {
             case TEXT -> TextReport.write(report, out);
             case JSON -> JsonReport.write(report, out);
             case HTML -> HtmlReport.write(report, out);
         }
-        return failOn != null && report.has(failOn) ? Exit.FOUND : Exit.OK;
     }
 
     private Report review(Selection selection) throws IOException {
-        String list = ids;
+        Path list = ids;
         if (logs.isEmpty() == (list == null)) {
             throw usage("give either audit directories or --ids FILE");
         }
@@ -104,9 +107,9 @@ final class ReportCommand implements Callable<Integer> {
             throw usage("a list of ids has no namespaces or applications; leave out --ns and --app");
         }
         return Review.ofIds(
-                list.equals("-")
+                list.toString().equals("-")
                         ? each -> IdList.read(System.in, "standard input", each)
-                        : each -> IdList.read(Path.of(list), each),
+                        : each -> IdList.read(list, each),
                 selection);
     }
 
@@ -123,7 +126,7 @@ final class ReportCommand implements Callable<Integer> {
         try {
             return text == null ? null : TimeText.parse(text, ZoneOffset.UTC);
         } catch (IllegalArgumentException e) {
-            throw new ParameterException(spec.commandLine(), e.getMessage(), e);
+            throw usage(String.valueOf(e.getMessage()));
         }
     }
 

@@ -15,10 +15,6 @@ import picocli.CommandLine.Spec;
 @Command(name = "trace", description = "Tell the story of one id: who made it, its outcome, and what overtook it.")
 @SuppressWarnings("NullAway.Init")
 final class TraceCommand implements Callable<Integer> {
-    enum Format {
-        TEXT,
-        JSON
-    }
 
     @Spec
     private CommandSpec spec;
@@ -30,7 +26,7 @@ final class TraceCommand implements Callable<Integer> {
     private List<Path> logs;
 
     @Option(names = "--format", paramLabel = "text|json", description = "Text by default.")
-    private Format format = Format.TEXT;
+    private ToolOutput.Format format = ToolOutput.Format.TEXT;
 
     @Override
     public Integer call() throws IOException {
@@ -38,10 +34,13 @@ final class TraceCommand implements Callable<Integer> {
         try (Progress progress = new Progress(spec.commandLine().getErr())) {
             trace = Trace.of(id, logs, progress);
         }
+        return Exit.after(() -> print(trace), trace.origin() == null ? Exit.FOUND : Exit.OK);
+    }
+
+    private void print(Trace trace) {
         switch (format) {
             case TEXT -> trace.writeText(spec.commandLine().getOut());
             case JSON -> trace.writeJson(spec.commandLine().getOut());
         }
-        return trace.origin() == null ? Exit.FOUND : Exit.OK;
     }
 }

@@ -2,15 +2,19 @@ package dev.oidproxy.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oidproxy.objectid.Oid;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -115,6 +119,44 @@ class ReportTest {
                 .contains("audit_gap");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"text", "json", "html"})
+    void aClosedPipeKeepsTheStatusAndAFullDiskIsNamed(String format, @TempDir Path directory) throws IOException {
+        // Enough generators to fill any buffer while the report is being written.
+        List<String> ids = IntStream.range(0, 200)
+                .mapToObj(i -> Oid.of(SampleLog.START, (i / 2 + 1L) << 24, 0).toString())
+                .toList();
+        String file = Files.write(directory.resolve("ids.txt"), ids).toString();
+        String[] command = {"report", "--ids", file, "--format", format, "--fail-on", "error"};
+
+        assertThat(failingWith(new StandardOutput.Closed(), command)).isEqualTo(new Invocation(Exit.FOUND, "", ""));
+        assertThat(failingWith(new IOException("no space"), command))
+                .isEqualTo(new Invocation(Exit.COULD_NOT_RUN, "", "oidproxy: no space" + System.lineSeparator()));
+    }
+
+    /** As {@link StandardOutput} fails: once, and through the {@code PrintWriter}. */
+    private static Invocation failingWith(IOException failure, String... command) {
+        OutputStream broken = new OutputStream() {
+            private boolean failed;
+
+            @Override
+            public void write(int value) {
+                if (!failed) {
+                    failed = true;
+                    throw new UncheckedIOException(failure);
+                }
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                write(0);
+            }
+        };
+        StringWriter err = new StringWriter();
+        int status = Main.run(new PrintWriter(broken, true, StandardCharsets.UTF_8), new PrintWriter(err), command);
+        return new Invocation(status, "", err.toString());
+    }
+
     @Test
     void aListIsReadFromAFileOrStandardInput(@TempDir Path directory) throws IOException {
         String twice = SampleLog.slowId(1) + "\n" + SampleLog.slowId(1) + "\n";
@@ -139,6 +181,7 @@ class ReportTest {
                 "report dir --ids file",
                 "report --ids file --app a",
                 "report dir --from soon",
+                "report dir --from 1800000000000",
                 "report dir --from 2026-02-01 --to 2026-01-01"
             })
     void wrongUsageIsRefused(String line) {

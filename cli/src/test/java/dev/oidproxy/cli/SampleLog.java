@@ -2,11 +2,12 @@ package dev.oidproxy.cli;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Layout;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Timing;
-import dev.oidproxy.audit.analysis.Words;
 import dev.oidproxy.audit.log.AuditLog;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
@@ -48,7 +49,7 @@ final class SampleLog {
     static String write(Path directory) throws IOException {
         Event.Start start = new Event.Start(at(0, 0), "sample", "1", "assign", "standard", PROXY);
         AuditLog.Options options = new AuditLog.Options(directory, 1 << 20, null, null);
-        try (AuditLog log = AuditLog.open(options, start, () -> Words.instant(at(ROUNDS, 0)))) {
+        try (AuditLog log = AuditLog.open(options, start, () -> Micros.instant(at(ROUNDS, 0)))) {
             log.append(new Event.Server(at(0, 0), "db:27017", false, SERVER, 0));
             SampleLog sample = new SampleLog(log);
             IntStream.range(0, ROUNDS).forEach(sample::round);
@@ -65,8 +66,21 @@ final class SampleLog {
     }
 
     private void insert(long time, Client client, String ns, Run run) {
-        log.append(
-                new Event.Write(timing(time), client, "insert", ns, null, null, true, 0, 0, null, 1, 1, List.of(run)));
+        log.append(new Event.Write(
+                timing(time),
+                client,
+                "insert",
+                ns,
+                null,
+                null,
+                true,
+                0,
+                0,
+                null,
+                1,
+                1,
+                List.of(run),
+                new Layout(false, null)));
     }
 
     private Timing timing(long arrived) {

@@ -78,7 +78,7 @@ public enum Setting {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    public String variable() {
+    String variable() {
         return VARIABLE_PREFIX + name();
     }
 

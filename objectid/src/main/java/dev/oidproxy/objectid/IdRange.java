@@ -42,10 +42,9 @@ public record IdRange(@Nullable Oid from, @Nullable Oid to) {
 
     private static Oid bound(long seconds, Instant time) {
         if (seconds < 0 || seconds > Oid.MAX_SECONDS) {
-            String hint =
-                    seconds > 100 * Oid.MAX_SECONDS ? "; if that was milliseconds, drop the last three digits" : "";
+
             throw new IllegalArgumentException(time + " is out of range: an ObjectId holds times from " + Instant.EPOCH
-                    + " to " + Instant.ofEpochSecond(Oid.MAX_SECONDS) + hint);
+                    + " to " + Instant.ofEpochSecond(Oid.MAX_SECONDS));
         }
         return Oid.firstOf(seconds);
     }

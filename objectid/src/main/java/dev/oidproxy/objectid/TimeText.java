@@ -22,6 +22,9 @@ public final class TimeText {
     /** Epoch seconds have had at least so many digits since 1973; fewer are more likely 20260101 or 2026. */
     private static final int EPOCH_DIGITS = 9;
 
+    /** Thousands of years from now as seconds, and 1973 as milliseconds. */
+    private static final long LIKE_MILLISECONDS = 100_000_000_000L;
+
     private TimeText() {}
 
     /**
@@ -55,6 +58,10 @@ public final class TimeText {
         if (epoch.group(1).isEmpty() && seconds > 0 && digits.length() < EPOCH_DIGITS) {
             throw new IllegalArgumentException("'" + digits
                     + "' could be a date or epoch seconds; write a date as 2026-01-31, seconds as @" + digits);
+        }
+        if (Math.abs(seconds) >= LIKE_MILLISECONDS) {
+            throw new IllegalArgumentException("'" + digits
+                    + "' is out of range for epoch seconds; if that was milliseconds, drop the last three digits");
         }
         String fraction = epoch.group(3) == null ? "" : epoch.group(3);
         return Instant.ofEpochSecond(seconds, Long.parseLong((fraction + "000000000").substring(0, 9)));

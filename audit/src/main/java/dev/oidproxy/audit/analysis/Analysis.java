@@ -2,10 +2,12 @@ package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.log.Damage;
 import dev.oidproxy.audit.log.Settled;
 import dev.oidproxy.objectid.Oid;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Reviews writes in arrival order, or a plain list of ids, in bounded memory. For one thread. */
 public final class Analysis {
     /** The namespace of a list of ids. */
-    public static final String LIST = "(list)";
+    private static final String LIST = "(list)";
 
     private static final String OTHER_NAMESPACES = "(other namespaces)";
 
@@ -70,7 +72,7 @@ public final class Analysis {
             origins.add(run.origin(), run.count());
             outcomes.add(run.outcome(), run.count());
             ns.count(run.origin(), run.count());
-            boolean kept = ns != others && run.outcome() != Outcome.FAILED && run.outcome() != Outcome.ABORTED;
+            boolean kept = ns != others && run.outcome().mayBeStored();
             Oid first = run.first();
             lateRuns[i] = first != null && ids(first, run, settled, kept ? ns : null);
             if (kept) {
@@ -81,6 +83,14 @@ public final class Analysis {
             landings.add(ns, settled, lateRuns);
         }
         observer.written(settled);
+    }
+
+    /**
+     * Takes a write that is reviewed later or not at all. Its unconfirmed documents may be in the database already,
+     * which explains why the server refuses them when they are sent again.
+     */
+    public void tried(Event.Write write) {
+        write.runs().forEach(this::noteUnconfirmed);
     }
 
     /** Takes every event but writes, which come settled. */
@@ -113,7 +123,7 @@ public final class Analysis {
 
     /** Takes the next id of a list. */
     public void listed(Oid id) {
-        Sighting ids = new Sighting(id, 1, Origin.UNKNOWN, id.seconds() * Sighting.SECOND, null);
+        Sighting ids = new Sighting(id, 1, Origin.UNKNOWN, id.seconds() * Micros.SECOND, null);
         cover(ids.time());
         Namespace ns = namespace(LIST);
         origins.add(Origin.UNKNOWN, 1);
@@ -142,8 +152,8 @@ public final class Analysis {
                 .toList();
         boolean empty = from > to;
         return new Summary(
-                empty ? null : Words.instant(from),
-                empty ? null : Words.instant(to),
+                empty ? null : Micros.instant(from),
+                empty ? null : Micros.instant(to),
                 origins.total(),
                 origins.toMap(),
                 outcomes.toMap(),
@@ -194,10 +204,15 @@ public final class Analysis {
         Generator generator = generators.observe(ids, seen.add(first, run.count()));
         if (run.duplicateId()) {
             refused(ids, settled);
-        } else if (run.outcome() == Outcome.UNCONFIRMED) {
-            unconfirmed.add(first, run.count());
         }
+        noteUnconfirmed(run);
         return ns != null && place(ids, generator, ns);
+    }
+
+    private void noteUnconfirmed(Run run) {
+        if (run.outcome() == Outcome.UNCONFIRMED && run.first() != null) {
+            unconfirmed.add(run.first(), run.count());
+        }
     }
 
     private boolean place(Sighting ids, Generator generator, Namespace ns) {

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.analysis;
 
+import dev.oidproxy.audit.Micros;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,16 +9,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClockOffset {
     /** A second for truncation and a second for transit. */
-    private static final long BEHIND = -2 * Sighting.SECOND;
+    private static final long BEHIND = -2 * Micros.SECOND;
 
-    private static final long AHEAD = Sighting.SECOND;
-    private static final long STEADY_WITHIN = 5 * Sighting.SECOND / 4;
-    private static final long STEADY_FOR = 5 * Sighting.SECOND / 2;
+    private static final long AHEAD = Micros.SECOND;
+    private static final long STEADY_WITHIN = 5 * Micros.SECOND / 4;
+    private static final long STEADY_FOR = 5 * Micros.SECOND / 2;
 
     /** So far behind, old data is likelier than a wrong clock, and more proof is asked for. */
-    private static final long FAR_BEHIND = -3600 * Sighting.SECOND;
+    private static final long FAR_BEHIND = -3600 * Micros.SECOND;
 
-    private static final long FRESH_COUNTS_FOR = 60 * Sighting.SECOND;
+    private static final long FRESH_COUNTS_FOR = 60 * Micros.SECOND;
 
     private Sighting freshest;
     private long latestTime;
@@ -43,7 +44,7 @@ final class ClockOffset {
     /** Returns how many more ids are now known to come from a wrong clock. */
     long add(Sighting ids) {
         long skewed = 0;
-        if (ids.time() / Sighting.SECOND != latestTime / Sighting.SECOND) {
+        if (ids.time() / Micros.SECOND != latestTime / Micros.SECOND) {
             skewed = endSecond();
             freshest = ids;
         } else if (ids.offset() > freshest.offset()) {
@@ -86,6 +87,11 @@ final class ClockOffset {
         return 0;
     }
 
+    /** Of the latest second of arrival. */
+    Sighting freshest() {
+        return freshest;
+    }
+
     /** After a step, earlier fresh ids no longer speak for the clock. */
     void stepped() {
         lastFresh = Long.MIN_VALUE;
@@ -104,7 +110,7 @@ final class ClockOffset {
     }
 
     private boolean isSteady() {
-        long needed = highest < FAR_BEHIND ? 2 * STEADY_FOR - Sighting.SECOND : STEADY_FOR;
+        long needed = highest < FAR_BEHIND ? 2 * STEADY_FOR - Micros.SECOND : STEADY_FOR;
         return steadySeconds >= 3
                 && freshest.second() - steadySince.second() >= 2
                 && latestTime - steadySince.time() >= needed;

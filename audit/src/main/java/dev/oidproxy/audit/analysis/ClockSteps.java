@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.analysis;
 
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.objectid.Oid;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,7 @@ final class ClockSteps {
     private static final int BROKEN_DIPS = 3;
     private static final int SAME_COUNTER = 1 << 18;
     private static final long DAY = 86_400;
-    private static final long DRIFT = 5 * Sighting.SECOND / 2;
+    private static final long DRIFT = 5 * Micros.SECOND / 2;
 
     /** The first id after a step, and the second that the clock had reached. */
     record Step(Oid landed, long from) {
@@ -131,7 +132,7 @@ final class ClockSteps {
                 beforeLeap = ticks > 0 || beforeLeap < 0 ? clock.second() : beforeLeap;
                 ticks = 0;
                 idsOnClock = 0;
-            } else if (ids.time() - clock.time() >= Sighting.SECOND / 10) {
+            } else if (ids.time() - clock.time() >= Micros.SECOND / 10) {
                 ticks++;
             }
             clock = ids;
@@ -140,7 +141,7 @@ final class ClockSteps {
     }
 
     private static boolean keepsTime(Sighting earlier, Sighting later) {
-        long passed = later.timed() ? Math.max(0, later.time() - earlier.time()) / Sighting.SECOND : 0;
+        long passed = later.timed() ? Math.max(0, later.time() - earlier.time()) / Micros.SECOND : 0;
         return later.second() - earlier.second() <= passed + 1;
     }
 

@@ -1,6 +1,7 @@
 package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Client;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,8 +77,8 @@ final class Fold {
                 kind.severity(),
                 subject,
                 count,
-                Words.instant(first),
-                Words.instant(last),
+                Micros.instant(first),
+                Micros.instant(last),
                 List.copyOf(examples),
                 List.copyOf(apps),
                 now.text(),

@@ -1,8 +1,10 @@
 package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Client;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.Words;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,8 +63,8 @@ final class Generator {
         Watch watching = watch;
         if (odometer.move(ids, watching.tracks().add(ids))) {
             stepped(watching.steps().advance(ids));
-            if (ids.timed()) {
-                skewed(watching.offset().add(ids));
+            if (tellsTheTime(ids)) {
+                skewed(watching.offset(), watching.offset().add(ids));
             }
         }
         Oid clash = overlap.clash();
@@ -87,7 +89,7 @@ final class Generator {
         }
         stepped(watching.steps().finish());
         if (first.timed()) {
-            skewed(watching.offset().endSecond());
+            skewed(watching.offset(), watching.offset().endSecond());
             return;
         }
         Tracks.Twins twins = watching.tracks().twins();
@@ -140,8 +142,8 @@ final class Generator {
                 count,
                 offset,
                 odometer.wraps(),
-                Words.instant(first.time()),
-                Words.instant(latest.time()));
+                Micros.instant(first.time()),
+                Micros.instant(latest.time()));
     }
 
     /** Bounds made from a date, and Go's empty value, are no generator's work. */
@@ -149,10 +151,14 @@ final class Generator {
         return id.generator() == 0 || id.generator() == Oid.MAX_GENERATOR;
     }
 
+    /** A list has no arrival times, and the ids of a restore are old by nature. */
+    private static boolean tellsTheTime(Sighting ids) {
+        return ids.client() != null && !"mongorestore".equals(ids.client().app());
+    }
+
     private @Nullable Double skew() {
-        // The proxy's ids are stamped by the clock that times their arrival, and a restore's are old by nature.
-        boolean exempt = origin == Origin.PROXY || apps.contains("mongorestore");
-        return watch == null || exempt ? null : watch.offset().skew();
+        // The proxy's ids are stamped by the clock that times their arrival.
+        return watch == null || origin == Origin.PROXY ? null : watch.offset().skew();
     }
 
     private void noteSender(@Nullable Client client) {
@@ -175,16 +181,18 @@ final class Generator {
         }
     }
 
-    private void skewed(long ids) {
+    private void skewed(ClockOffset clock, long ids) {
         if (ids > 0 && skew() != null) {
+            // Not the latest ids, which another application may have copied.
+            Sighting witness = clock.freshest();
             // A server's clock is not the fault of the applications whose documents it stamps.
-            findings.of(Finding.Kind.CLOCK_SKEW, name, this::skewEvidence)
-                    .add(ids, latest.time(), latest.first(), origin == Origin.CLIENT ? latest.client() : null);
+            findings.of(Finding.Kind.CLOCK_SKEW, name, () -> skewEvidence(clock))
+                    .add(ids, witness.time(), witness.first(), origin == Origin.CLIENT ? witness.client() : null);
         }
     }
 
-    private Fold.Evidence skewEvidence() {
-        double offset = Objects.requireNonNull(skew());
+    private Fold.Evidence skewEvidence(ClockOffset clock) {
+        double offset = Objects.requireNonNull(clock.skew());
         return new Fold.Evidence(
                 "The freshest ids of %s are steadily %s %s their arrival."
                         .formatted(described(), Words.span(offset), offset < 0 ? "behind" : "ahead of"),
@@ -205,7 +213,7 @@ final class Generator {
                         .formatted(described(), Words.span((double) step.seconds()));
         Map<String, Object> details = Map.of("generator", name, "stepSeconds", -step.seconds());
         findings.of(Finding.Kind.CLOCK_STEP, name, () -> new Fold.Evidence(text, details))
-                .add(1, latest.timed() ? latest.time() : step.from() * Sighting.SECOND, step.landed(), latest.client());
+                .add(1, latest.timed() ? latest.time() : step.from() * Micros.SECOND, step.landed(), latest.client());
     }
 
     private void clashed(Sighting ids, Oid earlier, int clashes) {

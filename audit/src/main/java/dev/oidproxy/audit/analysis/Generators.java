@@ -2,6 +2,8 @@ package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Origin;
+import dev.oidproxy.audit.RecentMap;
+import dev.oidproxy.audit.Words;
 import dev.oidproxy.objectid.Oid;
 import java.util.Collection;
 import java.util.Comparator;

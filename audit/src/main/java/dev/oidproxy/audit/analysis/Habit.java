@@ -1,6 +1,7 @@
 package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.objectid.Oid;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ final class Habit {
 
     /** @param frontier the highest id in the namespace when the reader began */
     Habit(long start, @Nullable Oid frontier) {
-        this.startSecond = Math.max(start / Sighting.SECOND, frontier == null ? 0 : frontier.seconds());
+        this.startSecond = Math.max(start / Micros.SECOND, frontier == null ? 0 : frontier.seconds());
         this.frontier = frontier;
     }
 
@@ -46,7 +47,7 @@ final class Habit {
         boolean chase = toNewGround && newData && bound.generator() != 0;
         chases += chase ? 1 : 0;
         chasesInARow = chase ? chasesInARow + 1 : 0;
-        briskInARow = pause < Sighting.SECOND && bound.generator() != 0 ? briskInARow + 1 : 0;
+        briskInARow = pause < Micros.SECOND && bound.generator() != 0 ? briskInARow + 1 : 0;
         waits +=
                 toNewGround && poll.previous() != null && poll.previous().reads() > 1 && bound.generator() != 0 ? 1 : 0;
         poller |= (chases > 0 && chases + waits >= 2 && chases * POLLS_PER_CHASE >= polls)

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.analysis;
 
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.log.Settled;
 import dev.oidproxy.objectid.Oid;
@@ -14,6 +15,6 @@ import dev.oidproxy.objectid.Oid;
 record Landing(Namespace ns, Settled settled, Run run, Oid low, Oid high, long visible) {
     /** From the time in its lowest id until it was visible, in microseconds. */
     long lag() {
-        return visible - low.seconds() * Sighting.SECOND;
+        return visible - low.seconds() * Micros.SECOND;
     }
 }

@@ -1,6 +1,7 @@
 package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.IdType;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Landings {
     /** Nothing tells when a write without an answer took effect. It is given this long. */
-    private static final long UNCONFIRMED_GRACE = Sighting.SECOND;
+    private static final long UNCONFIRMED_GRACE = Micros.SECOND;
 
     /** The namespace's state when the whole write had arrived, and whether the run was behind already. */
     private record Flight(
@@ -45,7 +46,7 @@ final class Landings {
         boolean overlaps = false;
         for (int i = 0; i < runs.size(); i++) {
             Run run = runs.get(i);
-            if (run.outcome() == Outcome.FAILED || run.outcome() == Outcome.ABORTED || run.origin() == Origin.NONE) {
+            if (!run.outcome().mayBeStored() || run.origin() == Origin.NONE) {
                 continue;
             }
             long visible = settled.visible() + (run.outcome() == Outcome.UNCONFIRMED ? UNCONFIRMED_GRACE : 0);

@@ -3,6 +3,7 @@ package dev.oidproxy.audit.analysis;
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Origin;
+import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
 import java.util.List;

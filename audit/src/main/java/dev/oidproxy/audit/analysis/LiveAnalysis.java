@@ -2,7 +2,9 @@ package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.log.ArrivalOrder;
 import dev.oidproxy.audit.log.Settlement;
 import dev.oidproxy.objectid.Oid;
@@ -33,7 +35,7 @@ public final class LiveAnalysis implements AutoCloseable {
     private static final int HELD = 8192;
 
     private static final long PAUSE_MILLIS = 200;
-    private static final long TOTALS_EVERY = 60 * Sighting.SECOND;
+    private static final long TOTALS_EVERY = 60 * Micros.SECOND;
 
     private final InstantSource clock;
     private final Queue<Event> backlog = new ConcurrentLinkedQueue<>();
@@ -62,7 +64,7 @@ public final class LiveAnalysis implements AutoCloseable {
                         inverted ? ", which inverts _id order within that second" : "");
             }
         });
-        this.settlement = new Settlement(HELD, analysis::write, analysis::other);
+        this.settlement = new Settlement(HELD, analysis::write, analysis::other, analysis::tried);
         this.order = new ArrivalOrder(HELD, event -> settlement.accept(new Entry(start.proxy(), event)));
         this.totalsDue = start.time() + TOTALS_EVERY;
         this.lastTotals = analysis.totals();
@@ -78,7 +80,7 @@ public final class LiveAnalysis implements AutoCloseable {
 
     /** Takes events in the order of the log, from any thread. It never blocks and wakes no thread. */
     public void offer(Event event) {
-        int weight = weight(event);
+        int weight = event.weight();
         if (waiting.addAndGet(weight) > BACKLOG) {
             waiting.addAndGet(-weight);
             dropped.incrementAndGet();
@@ -108,10 +110,6 @@ public final class LiveAnalysis implements AutoCloseable {
         }
     }
 
-    private static int weight(Event event) {
-        return event instanceof Event.Write write ? Math.max(1, write.runs().size()) : 1;
-    }
-
     private void run() {
         try {
             while (!closing.await(PAUSE_MILLIS, TimeUnit.MILLISECONDS)) {
@@ -136,13 +134,13 @@ public final class LiveAnalysis implements AutoCloseable {
         int taken = 0;
         while (taken < due && !backlog.isEmpty()) {
             Event event = backlog.remove();
-            taken += weight(event);
+            taken += event.weight();
             order.accept(event);
         }
         waiting.addAndGet(-taken);
-        long now = Words.micros(clock.instant());
+        long now = Micros.of(clock.instant());
         settlement.advance(now);
-        analysis.advance(now - Sighting.SECOND);
+        analysis.advance(now - Micros.SECOND);
         publish();
         if (now >= totalsDue) {
             totalsDue = now + TOTALS_EVERY;

@@ -3,8 +3,10 @@ package dev.oidproxy.audit.analysis;
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.IdType;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Run;
+import dev.oidproxy.audit.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -107,7 +109,7 @@ final class Namespace {
 
     /** Takes a run that became visible when a higher id may have been visible already. */
     void overtaken(Landing landing) {
-        double lag = landing.lag() / (double) Sighting.SECOND;
+        double lag = landing.lag() / (double) Micros.SECOND;
         for (int i = 0; i < LAGS.length && LAGS[i] < lag; i++) {
             neededMoreThan[i] += landing.run().count();
         }
@@ -142,7 +144,7 @@ final class Namespace {
                 landing.run().first(),
                 write.client().app(),
                 write.client().address(),
-                Words.instant(landing.visible()),
+                Micros.instant(landing.visible()),
                 write.session() != null && write.session().transaction(),
                 risks);
     }

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.analysis;
 
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.objectid.Oid;
 import java.util.HashMap;
 import java.util.Map;
@@ -73,8 +74,8 @@ final class Order {
             causes.add(madeLater ? LateCause.WRAP : LateCause.OVERTAKEN, late);
         } else if (!ids.timed()) {
             causes.add(byAge, late);
-        } else if (ahead.id().seconds() * Sighting.SECOND > ids.time() + Sighting.SECOND
-                && ids.offset() > -2 * Sighting.SECOND) {
+        } else if (ahead.id().seconds() * Micros.SECOND > ids.time() + Micros.SECOND
+                && ids.offset() > -2 * Micros.SECOND) {
             // These ids are on time, and the highest is from the future.
             causes.add(LateCause.CLOCK_SKEW, late);
         } else if (generator.odometer().newestSecond() - ids.second() > SAME_MOMENT

@@ -1,9 +1,11 @@
 package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
+import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.log.Settled;
 import dev.oidproxy.objectid.Oid;
 import java.util.List;
@@ -161,7 +163,7 @@ final class Reader {
     }
 
     private long earliestRead(Event.Poll before) {
-        return habit.isShared() ? before.time() - 5 * Sighting.SECOND : before.time();
+        return habit.isShared() ? before.time() - 5 * Micros.SECOND : before.time();
     }
 
     private boolean checkKnown(Landing landing, boolean overtaken, Pass pass) {
@@ -175,9 +177,7 @@ final class Reader {
         if (count <= 0) {
             return false;
         }
-        Run run = landing.run();
-        Run part = new Run(
-                low, count, run.type(), run.origin(), run.outcome(), run.code(), run.duplicateId(), run.retried());
+        Run part = landing.run().slice(low.counter() - landing.low().counter(), count);
         record(landing, part, low, high, pass, afterwards);
         return true;
     }

@@ -2,6 +2,8 @@ package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.RecentMap;
+import dev.oidproxy.audit.Words;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

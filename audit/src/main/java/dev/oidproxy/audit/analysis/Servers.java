@@ -1,6 +1,8 @@
 package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
+import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.objectid.Oid;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,6 @@ final class Servers {
     }
 
     private static long second(long micros) {
-        return Math.floorDiv(micros, Sighting.SECOND) & Oid.MAX_SECONDS;
+        return Math.floorDiv(micros, Micros.SECOND) & Oid.MAX_SECONDS;
     }
 }

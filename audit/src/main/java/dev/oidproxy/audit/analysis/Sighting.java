@@ -1,6 +1,7 @@
 package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Client;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.objectid.Oid;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,6 @@ record Sighting(
         Origin origin,
         long time,
         @Nullable Client client) {
-    static final long SECOND = 1_000_000;
 
     boolean timed() {
         return client != null;
@@ -33,7 +33,7 @@ record Sighting(
 
     /** The ids' time minus their arrival, in microseconds. Truncation alone makes it up to a second negative. */
     long offset() {
-        return first.seconds() * SECOND - time;
+        return first.seconds() * Micros.SECOND - time;
     }
 
     /** The shorter way from one counter value to another, negative if that is backward. */

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.analysis;
 
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,7 +28,7 @@ final class Tracks {
     private static final int IDLE = 1024;
 
     /** Ids dated further than this from their arrival may be a backfill by several threads, so more proof is asked. */
-    private static final long FRESH = 3600 * Sighting.SECOND;
+    private static final long FRESH = 3600 * Micros.SECOND;
 
     private static final class Track {
         final Oid first;

@@ -45,7 +45,7 @@ public final class Export {
             throws IOException {
         Rows rows = new Rows(out, format, COLUMNS);
         Export export = new Export(rows, selection, warnings);
-        Settlement settlement = new Settlement(MAX_HELD_RUNS, export::write, export::note);
+        Settlement settlement = new Settlement(MAX_HELD_RUNS, export::write, export::note, delayed -> {});
         LogReader.read(logs, settlement, damage -> warnings.accept(damage.detail()), fraction -> {});
         settlement.drain();
         // Not closed after a failure, which would print a header above no result.

@@ -23,7 +23,7 @@ public final class ArrivalOrder implements Consumer<Event> {
     private long low = Long.MIN_VALUE;
     private long highest = Long.MIN_VALUE;
 
-    /** The capacity counts runs of ids, and an event without any as one. */
+    /** The capacity is a sum of {@link Event#weight}. */
     public ArrivalOrder(int capacity, Consumer<Event> next) {
         this.capacity = capacity;
         this.next = next;
@@ -43,7 +43,7 @@ public final class ArrivalOrder implements Consumer<Event> {
             return;
         }
         held.add(new Held(seq, places++, event));
-        weight += weight(event);
+        weight += event.weight();
         while (!held.isEmpty() && (held.element().seq() <= low || weight > capacity)) {
             release();
         }
@@ -64,13 +64,9 @@ public final class ArrivalOrder implements Consumer<Event> {
         capacity = newCapacity;
     }
 
-    static int weight(Event event) {
-        return event instanceof Event.Write write ? Math.max(1, write.runs().size()) : 1;
-    }
-
     private void release() {
         Event event = held.remove().event();
-        weight -= weight(event);
+        weight -= event.weight();
         next.accept(event);
     }
 }

@@ -1,6 +1,7 @@
 package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -174,7 +175,7 @@ public final class AuditLog implements AutoCloseable {
     }
 
     private void sync() {
-        long began = Timestamps.micros(clock.instant());
+        long began = Micros.of(clock.instant());
         LogWriter.Unsynced unsynced = writer.takeUnsynced();
         for (LogFile finished : unsynced.finished()) {
             try (finished) {

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.log;
 
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.objectid.Oid;
 import java.nio.charset.StandardCharsets;
@@ -86,7 +87,7 @@ final class JsonBuffer {
 
     JsonBuffer time(String name, long micros) {
         name(name).put('"').ascii(timestamps.prefix(micros));
-        return decimal(Math.floorMod(micros, Timestamps.MICROS), Timestamps.FRACTION_DIGITS)
+        return decimal(Math.floorMod(micros, Micros.SECOND), Timestamps.FRACTION_DIGITS)
                 .put('Z')
                 .put('"');
     }

@@ -1,15 +1,15 @@
 package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
+import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.audit.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,7 +33,7 @@ final class LogWriter {
     private final InstantSource clock;
     private final JsonBuffer buffer = new JsonBuffer();
     private final LineEncoder encoder;
-    private final Map<String, Event.Server> servers = new LinkedHashMap<>();
+    private final RecentMap<String, Event.Server> servers = new RecentMap<>(MAX_SERVERS);
     private final List<LogFile> finished = new ArrayList<>();
 
     private LogFile file;
@@ -74,7 +74,7 @@ final class LogWriter {
 
     synchronized void append(Event event) {
         if (event instanceof Event.Server server) {
-            remember(server);
+            servers.put(server.address(), server);
         }
         count(event);
         if (failing || ended) {
@@ -217,15 +217,7 @@ final class LogWriter {
         }
     }
 
-    private void remember(Event.Server server) {
-        servers.remove(server.address());
-        servers.put(server.address(), server);
-        if (servers.size() > MAX_SERVERS) {
-            servers.remove(servers.keySet().iterator().next());
-        }
-    }
-
     private long now() {
-        return Timestamps.micros(clock.instant());
+        return Micros.of(clock.instant());
     }
 }

@@ -2,20 +2,22 @@ package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.log.LineDecoder.Line;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * The files that one run of a proxy left, in order. They are told by their contents, so they may have been renamed.
@@ -62,15 +64,28 @@ record LoggedRun(String proxy, List<File> files, boolean running) {
         return runs;
     }
 
-    private static TreeSet<Path> candidates(Path given) throws IOException {
-        try (Stream<Path> paths = Files.walk(given, MAX_DEPTH, FileVisitOption.FOLLOW_LINKS)) {
-            return new TreeSet<>(
-                    paths.filter(path -> path.equals(given) || path.toString().matches(".*\\.jsonl(\\.gz)?"))
-                            .filter(Files::isRegularFile)
-                            .toList());
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
-        }
+    private static Set<Path> candidates(Path given) throws IOException {
+        Set<Path> found = new TreeSet<>();
+        Files.walkFileTree(given, Set.of(FileVisitOption.FOLLOW_LINKS), MAX_DEPTH, new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult visitFile(Path path, BasicFileAttributes about) {
+                if (about.isRegularFile()
+                        && (path.equals(given) || path.toString().matches(".*\\.jsonl(\\.gz)?"))) {
+                    found.add(path);
+                }
+                return FileVisitResult.CONTINUE;
+            }
+
+            /** A running proxy may prune a file meanwhile, and the top of a volume has a directory for root alone. */
+            @Override
+            public FileVisitResult visitFileFailed(Path path, IOException failure) throws IOException {
+                if (path.equals(given) || !(failure instanceof NoSuchFileException || path.endsWith("lost+found"))) {
+                    throw failure;
+                }
+                return FileVisitResult.CONTINUE;
+            }
+        });
+        return found;
     }
 
     private static Optional<File> identify(Path path, LineDecoder decoder, Consumer<Damage> damage) throws IOException {

@@ -35,26 +35,28 @@ final class Pending {
     }
 
     int weight() {
-        return ArrivalOrder.weight(entry.event());
+        return entry.event().weight();
     }
 
     Settled settled() {
         Event.Write logged = write();
-        Event.Write write = new Event.Write(
-                logged.timing(),
-                logged.client(),
-                logged.command(),
-                logged.ns(),
-                logged.session(),
-                logged.writeConcern(),
-                logged.answered(),
-                logged.code(),
-                logged.concernCode(),
-                logged.untouched(),
-                logged.part(),
-                logged.parts(),
-                runs,
-                logged.layout());
+        Event.Write write = runs.equals(logged.runs())
+                ? logged
+                : new Event.Write(
+                        logged.timing(),
+                        logged.client(),
+                        logged.command(),
+                        logged.ns(),
+                        logged.session(),
+                        logged.writeConcern(),
+                        logged.answered(),
+                        logged.code(),
+                        logged.concernCode(),
+                        logged.untouched(),
+                        logged.part(),
+                        logged.parts(),
+                        runs,
+                        logged.layout());
         return new Settled(entry.proxy(), write, committed, visible, repeat);
     }
 }

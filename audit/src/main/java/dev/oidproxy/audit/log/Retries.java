@@ -141,7 +141,7 @@ final class Retries {
         for (Pending part : attempt) {
             for (Run run : part.runs) {
                 for (int i = 0; i < run.count(); i++) {
-                    documents.add(new Document(part, documents.size(), slice(run, i, 1)));
+                    documents.add(new Document(part, documents.size(), run.slice(i, 1)));
                 }
             }
         }
@@ -158,7 +158,7 @@ final class Retries {
             List<Run> runs = document.part.runs;
             Run last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
             if (last != null && continues(last, document.run)) {
-                runs.set(runs.size() - 1, slice(last, 0, last.count() + 1));
+                runs.set(runs.size() - 1, last.slice(0, last.count() + 1));
             } else {
                 runs.add(document.run);
             }
@@ -167,12 +167,6 @@ final class Retries {
 
     private static boolean continues(Run run, Run document) {
         Oid id = document.first();
-        return slice(run, run.count(), 1).equals(document) && (id == null || id.counter() != 0);
-    }
-
-    private static Run slice(Run run, int from, int count) {
-        Oid first = run.first() == null ? null : run.first().plus(from);
-        return new Run(
-                first, count, run.type(), run.origin(), run.outcome(), run.code(), run.duplicateId(), run.retried());
+        return run.slice(run.count(), 1).equals(document) && (id == null || id.counter() != 0);
     }
 }

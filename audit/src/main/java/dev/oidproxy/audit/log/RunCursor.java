@@ -1,6 +1,7 @@
 package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.log.Damage.Kind;
 import dev.oidproxy.audit.log.LineDecoder.Line;
 import java.io.Closeable;
@@ -124,7 +125,7 @@ final class RunCursor implements Closeable {
         Optional<RunFiles.Member> member = RunFiles.member(path);
         boolean pruned = member.isPresent() && member.get().run().isPruned(start.file() - 1);
         int files = start.file() - lastFile - 1;
-        String what = count(files, "file") + " with " + count(records, "record") + " before " + path;
+        String what = Words.count(files, "file") + " with " + Words.count(records, "record") + " before " + path;
         long time = Math.max(lastTime, start.time());
         report(
                 pruned ? Kind.RETENTION : Kind.MISSING_FILES,
@@ -139,8 +140,8 @@ final class RunCursor implements Closeable {
             report(Kind.BAD_LINES, lastTime, finished.badLines(), finished.firstFault() + more);
         }
         if (missing > 0) {
-            String detail =
-                    "missing: " + count(missing, "record") + " from number " + firstMissing + " on, in or before ";
+            String detail = "missing: " + Words.count(missing, "record") + " from number " + firstMissing
+                    + " on, in or before ";
             report(Kind.MISSING_RECORDS, firstMissingTime, missing, detail + finished.path());
         }
         missing = 0;
@@ -161,10 +162,6 @@ final class RunCursor implements Closeable {
 
     private void report(Kind kind, long time, long count, String detail) {
         damage.accept(new Damage(kind, run.proxy(), time, count, detail));
-    }
-
-    private static String count(long count, String noun) {
-        return count + " " + noun + (count == 1 ? "" : "s");
     }
 
     @Override

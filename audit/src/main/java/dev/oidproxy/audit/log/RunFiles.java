@@ -1,6 +1,7 @@
 package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -42,7 +43,7 @@ record RunFiles(Path directory, String stem) {
         if (!Files.isDirectory(directory)) {
             Files.createDirectories(directory, permissions(directory, "rwx------"));
         }
-        String time = Timestamps.instant(start.time())
+        String time = Micros.instant(start.time())
                 .truncatedTo(ChronoUnit.SECONDS)
                 .toString()
                 .replaceAll("[-:]", "");

@@ -2,8 +2,8 @@ package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Session;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,21 +15,20 @@ import java.util.function.Consumer;
  * across proxies, and retries are folded so that an id appears once.
  *
  * <p>All that comes out is in one arrival order, so a write that waits for news holds up the line. When the line is
- * full that write steps aside, and comes when it is settled. A write whose news does not come within {@link #WINDOW},
+ * full that write steps aside, and comes when it is settled. A write whose news does not come within ten minutes,
  * or for which there is no room, stands as it was logged.
  */
 public final class Settlement implements Consumer<Entry> {
     /** Well beyond the two minutes for which drivers retry a transaction. */
-    public static final Duration WINDOW = Duration.ofMinutes(10);
+    private static final long WINDOW = 600 * Micros.SECOND;
 
     /** How long a write holds up the line under {@link #advance}. */
-    public static final Duration PATIENCE = Duration.ofSeconds(5);
-
-    private static final long WINDOW_MICROS = WINDOW.toNanos() / 1000;
+    private static final long PATIENCE = 5 * Micros.SECOND;
 
     private final int capacity;
     private final Consumer<Settled> writes;
     private final Consumer<Entry> others;
+    private final Consumer<Event.Write> delayed;
 
     private final Queue<Pending> line = new ArrayDeque<>();
     private long lineWeight;
@@ -44,11 +43,15 @@ public final class Settlement implements Consumer<Entry> {
 
     private long latestWeight;
 
-    /** The capacity counts runs of ids. It bounds the line, the writes that wait, and those remembered, each. */
-    public Settlement(int capacity, Consumer<Settled> writes, Consumer<Entry> others) {
+    /**
+     * @param capacity counts runs of ids; it bounds the line, the writes that wait, and those remembered, each
+     * @param delayed is told of a write that steps aside, as it was logged and in its place in the order
+     */
+    public Settlement(int capacity, Consumer<Settled> writes, Consumer<Entry> others, Consumer<Event.Write> delayed) {
         this.capacity = capacity;
         this.writes = writes;
         this.others = others;
+        this.delayed = delayed;
     }
 
     @Override
@@ -73,7 +76,7 @@ public final class Settlement implements Consumer<Entry> {
     /** Lets time pass without an entry, for a caller that follows a running proxy. */
     public void advance(long nowMicros) {
         expire(nowMicros);
-        release(nowMicros - PATIENCE.toNanos() / 1000);
+        release(nowMicros - PATIENCE);
     }
 
     /** Passes on all that still waits. */
@@ -109,7 +112,7 @@ public final class Settlement implements Consumer<Entry> {
     }
 
     private void expire(long now) {
-        while (!waiting.isEmpty() && (waitingWeight > capacity || now - oldestWaiting().lastNews > WINDOW_MICROS)) {
+        while (!waiting.isEmpty() && (waitingWeight > capacity || now - oldestWaiting().lastNews > WINDOW)) {
             close(take(oldestWaiting().session));
         }
     }
@@ -155,7 +158,9 @@ public final class Settlement implements Consumer<Entry> {
             first.left = true;
             if (!(first.entry.event() instanceof Event.Write)) {
                 others.accept(first.entry);
-            } else if (!first.open) {
+            } else if (first.open) {
+                delayed.accept(first.write());
+            } else {
                 writes.accept(first.settled());
             }
         }

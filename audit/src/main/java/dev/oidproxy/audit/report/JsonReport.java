@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.objectid.Oid;
 import java.io.PrintWriter;
-import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.cfg.EnumFeature;
@@ -20,7 +19,6 @@ public final class JsonReport {
             .enable(EnumFeature.WRITE_ENUMS_TO_LOWERCASE)
             .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
             .enable(SerializationFeature.INDENT_OUTPUT)
-            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .build();
 
     record Document(String verdict, @JsonUnwrapped Summary summary) {}
@@ -31,9 +29,9 @@ public final class JsonReport {
         print(new Document(report.verdict(), report.summary()), out);
     }
 
+    /** By way of a string: the mapper would turn a full disk or a closed pipe into an error of its own. */
     static void print(Object value, PrintWriter out) {
-        MAPPER.writeValue(out, value);
-        out.println();
+        out.println(MAPPER.writeValueAsString(value));
         out.flush();
     }
 }

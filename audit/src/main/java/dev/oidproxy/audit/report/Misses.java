@@ -46,8 +46,7 @@ public final class Misses {
 
     private Misses() {}
 
-    /** Returns sentences on what the log, and so the list, may lack. */
-    public static List<String> read(List<Path> logs, Selection selection, Consumer<Miss> misses) throws IOException {
+    private static List<String> read(List<Path> logs, Selection selection, Consumer<Miss> misses) throws IOException {
         Analysis hindsight = new Analysis(Observer.NONE);
         Review.feed(logs, selection, hindsight, entry -> {}, fraction -> {});
         Summary summary = hindsight.finish();
@@ -70,7 +69,7 @@ public final class Misses {
     /**
      * Writes a row for each document and reader, and one row with a count and a range for ids that the server made.
      *
-     * @return as {@link #read} does
+     * @return sentences on what the log, and so the list, may lack
      */
     public static List<String> write(
             List<Path> logs, Selection selection, Set<Outcome> outcomes, Rows.Format format, Writer out)

@@ -3,11 +3,11 @@ package dev.oidproxy.audit.report;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.audit.analysis.Observer;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,7 +42,7 @@ final class Plots implements Observer {
 
     private final SplittableRandom random = new SplittableRandom(1);
     private final Map<String, Arrivals> namespaces = new HashMap<>();
-    private final Map<String, Counter> generators = new LinkedHashMap<>(16, 0.75f, true);
+    private final RecentMap<String, Counter> generators = new RecentMap<>(GENERATORS);
 
     private record Counter(Sample<Point> points, List<Point> wraps) {}
 
@@ -143,9 +143,6 @@ final class Plots implements Observer {
         if (counter == null) {
             counter = new Counter(new Sample<>(COUNTER_POINTS, random), new ArrayList<>());
             generators.put(generator, counter);
-            if (generators.size() > GENERATORS) {
-                generators.remove(generators.keySet().iterator().next());
-            }
         }
         return counter;
     }

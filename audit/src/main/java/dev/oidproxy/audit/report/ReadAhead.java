@@ -1,7 +1,6 @@
 package dev.oidproxy.audit.report;
 
 import dev.oidproxy.audit.Entry;
-import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.log.Damage;
 import dev.oidproxy.audit.log.LogReader;
 import java.io.IOException;
@@ -39,10 +38,7 @@ final class ReadAhead {
                 LogReader.read(
                         logs,
                         entry -> ahead.add(
-                                () -> entries.accept(entry),
-                                entry.event() instanceof Event.Write write
-                                        ? write.runs().size()
-                                        : 1),
+                                () -> entries.accept(entry), entry.event().weight()),
                         found -> ahead.add(() -> damage.accept(found), 1),
                         fraction -> ahead.add(() -> progress.accept(fraction), 1));
                 return true;
@@ -82,7 +78,7 @@ final class ReadAhead {
 
     private void add(Runnable call, int weight) {
         batch.add(call);
-        runs += Math.max(1, weight);
+        runs += weight;
         if (runs >= BATCH_RUNS) {
             handOver();
         }

@@ -1,8 +1,8 @@
 package dev.oidproxy.audit.report;
 
+import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Summary;
-import dev.oidproxy.audit.analysis.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -57,13 +57,16 @@ public final class Review {
                 settled -> {
                     if (selection.includes(settled.write())) {
                         analysis.write(settled);
+                    } else {
+                        analysis.tried(settled.write());
                     }
                 },
                 entry -> {
                     if (selection.includes(entry)) {
                         analysis.other(entry);
                     }
-                });
+                },
+                analysis::tried);
         Consumer<Damage> damaged = damage -> {
             if (selection.includes(damage)) {
                 analysis.damaged(damage);

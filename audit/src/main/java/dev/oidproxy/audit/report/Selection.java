@@ -2,7 +2,7 @@ package dev.oidproxy.audit.report;
 
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
-import dev.oidproxy.audit.analysis.Words;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.log.Damage;
 import java.time.Instant;
 import java.util.List;
@@ -23,9 +23,13 @@ public record Selection(
         @Nullable Instant to) {
     public static final Selection ALL = new Selection(List.of(), List.of(), null, null);
 
+    public boolean hasNamespace(String ns) {
+        return matches(namespaces, ns);
+    }
+
     boolean includes(Event.Write write) {
         return covers(write.time())
-                && matches(namespaces, write.ns())
+                && hasNamespace(write.ns())
                 && matches(apps, write.client().app());
     }
 
@@ -33,13 +37,13 @@ public record Selection(
     boolean includes(Entry entry) {
         Event event = entry.event();
         if (event instanceof Event.Poll poll) {
-            return covers(poll.time()) && matches(namespaces, poll.ns());
+            return covers(poll.time()) && hasNamespace(poll.ns());
         }
         if (event instanceof Event.Unread unread) {
             return covers(unread.time()) && matches(apps, unread.client().app());
         }
         if (event instanceof Event.Gap gap) {
-            return (from == null || gap.time() >= Words.micros(from)) && (to == null || gap.from() < Words.micros(to));
+            return (from == null || gap.time() >= Micros.of(from)) && (to == null || gap.from() < Micros.of(to));
         }
         return true;
     }
@@ -50,7 +54,7 @@ public record Selection(
     }
 
     boolean covers(long micros) {
-        return (from == null || micros >= Words.micros(from)) && (to == null || micros < Words.micros(to));
+        return (from == null || micros >= Micros.of(from)) && (to == null || micros < Micros.of(to));
     }
 
     private static boolean matches(List<String> globs, @Nullable String name) {

@@ -3,14 +3,14 @@ package dev.oidproxy.audit.report;
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
-import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
+import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Miss;
 import dev.oidproxy.audit.analysis.Observer;
 import dev.oidproxy.audit.analysis.Summary;
-import dev.oidproxy.audit.analysis.Words;
 import dev.oidproxy.audit.log.Settled;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
@@ -82,7 +82,7 @@ final class Tracer implements Observer {
                 if (run.origin() == Origin.SERVER && candidates.size() < CANDIDATES && isOfThatTime(write)) {
                     candidates.add(new Found(settled, run, null));
                 }
-            } else if (id.isBelow(first) && run.outcome() != Outcome.FAILED && run.outcome() != Outcome.ABORTED) {
+            } else if (id.isBelow(first) && run.outcome().mayBeStored()) {
                 overtaking(settled, run, first);
             }
         }
@@ -146,7 +146,7 @@ final class Tracer implements Observer {
     private void overtaking(Settled settled, Run run, Oid first) {
         Event.Write write = settled.write();
         Trace.Overtakers these = new Trace.Overtakers(
-                run.count(), first, write.client().app(), write.client().address(), Words.instant(write.time()));
+                run.count(), first, write.client().app(), write.client().address(), Micros.instant(write.time()));
         if (higher.size() < NAMESPACES || higher.containsKey(write.ns())) {
             higher.merge(write.ns(), these, Tracer::plus);
         }
@@ -218,8 +218,8 @@ final class Tracer implements Observer {
                 client.driver(),
                 client.address(),
                 found.settled.proxy(),
-                Words.instant(write.time()),
-                Words.instant(found.settled.visible()),
+                Micros.instant(write.time()),
+                Micros.instant(found.settled.visible()),
                 found.overtakers);
     }
 
@@ -230,7 +230,7 @@ final class Tracer implements Observer {
                 miss.reader().app(),
                 miss.reader().address(),
                 miss.bound(),
-                Words.instant(miss.polled()),
+                Micros.instant(miss.polled()),
                 miss.certain() && miss.run().first() != null);
     }
 }

@@ -15,8 +15,10 @@ import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import dev.oidproxy.audit.Client;
+import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.IdType;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Reason;
@@ -25,6 +27,7 @@ import dev.oidproxy.audit.Session;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.Timing;
 import dev.oidproxy.audit.analysis.Finding.Kind;
+import dev.oidproxy.audit.log.Settlement;
 import dev.oidproxy.objectid.IdBlock;
 import dev.oidproxy.objectid.IdGenerator;
 import dev.oidproxy.objectid.IdScheme;
@@ -111,7 +114,7 @@ class AnalysisTest {
     @EnumSource(IdScheme.class)
     void theProxysOwnGeneratorsRaiseNoAlarm(IdScheme scheme) {
         AtomicLong clock = new AtomicLong();
-        IdGenerator ids = new IdGenerator(scheme, A, 0xfffffd, () -> Words.instant(clock.get()));
+        IdGenerator ids = new IdGenerator(scheme, A, 0xfffffd, () -> Micros.instant(clock.get()));
         traffic.add(new Event.Start(at(0), "p", "1", "assign", Text.label(scheme), A));
         long wraps = 0;
         for (int i = 0; i < 600; i++) {
@@ -150,6 +153,29 @@ class AnalysisTest {
 
         assertThat(alarms(summary)).containsExactly(Kind.DUPLICATE_ID);
         assertThat(only(summary, Kind.DUPLICATE_ID).apps()).containsExactly("guilty");
+    }
+
+    @Test
+    void aTryThatStillWaitsForItsRetryExplainsARefusal() {
+        Analysis analysis = new Analysis(Observer.NONE);
+        Settlement settlement = new Settlement(100, analysis::write, analysis::other, analysis::tried);
+        Run unsure = Run.of(id(0, A, 1), 1, Origin.CLIENT, Outcome.UNCONFIRMED);
+        settlement.accept(new Entry("p", write(timing(0, 1), client("app"), NS, new Session(1, 1, false), unsure)));
+        settlement.advance(at(30));
+        settlement.accept(new Entry("p", write(timing(31, 32), client("app"), NS, null, refused(id(0, A, 1), true))));
+        settlement.drain();
+
+        assertThat(alarms(analysis.finish())).isEmpty();
+    }
+
+    @Test
+    void aRestoreNeitherShowsSkewNorHidesIt() {
+        Summary summary = traffic.writer("slow", A, -3, 0, 7, 10)
+                .insert(8, "mongorestore", stored(id(-500, A, Oid.LAP - 100_000), 1))
+                .writer("mongorestore", B, -600, 0, 7, 10)
+                .review();
+
+        assertThat(only(summary, Kind.CLOCK_SKEW).apps()).containsExactly("slow");
     }
 
     @Test
@@ -228,7 +254,7 @@ class AnalysisTest {
     @Test
     void theLiveAnalysisCountsFindingsWhileItRunsAndDropsWhatDoesNotFit() {
         Event.Start start = new Event.Start(at(0), "p", "1", "assign", "standard", B);
-        LiveAnalysis live = LiveAnalysis.start(start, () -> Words.instant(at(1)));
+        LiveAnalysis live = LiveAnalysis.start(start, () -> Micros.instant(at(1)));
         try (live) {
             // The reply to the second came first; in arrival order nothing is late but the id after the wrap.
             live.offer(

@@ -3,6 +3,8 @@ package dev.oidproxy.audit.analysis;
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Layout;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
@@ -23,11 +25,11 @@ final class Traffic {
     private final List<Event> events = new ArrayList<>();
 
     static long at(double seconds) {
-        return Lists.START * Sighting.SECOND + Math.round(seconds * Sighting.SECOND);
+        return Lists.START * Micros.SECOND + Math.round(seconds * Micros.SECOND);
     }
 
     static Oid id(double seconds, long generator, int counter) {
-        return Oid.of(at(seconds) / Sighting.SECOND, generator, counter);
+        return Oid.of(at(seconds) / Micros.SECOND, generator, counter);
     }
 
     static Client client(String app) {
@@ -43,7 +45,21 @@ final class Traffic {
     }
 
     static Event.Write write(Timing timing, Client client, String ns, @Nullable Session session, Run run) {
-        return new Event.Write(timing, client, "insert", ns, session, null, true, 0, 0, null, 1, 1, List.of(run));
+        return new Event.Write(
+                timing,
+                client,
+                "insert",
+                ns,
+                session,
+                null,
+                true,
+                0,
+                0,
+                null,
+                1,
+                1,
+                List.of(run),
+                new Layout(false, null));
     }
 
     Traffic add(Event event) {
@@ -65,7 +81,7 @@ final class Traffic {
 
     Analysis play(Limits limits, Observer observer) {
         Analysis analysis = new Analysis(limits, observer);
-        Settlement settlement = new Settlement(100_000, analysis::write, analysis::other);
+        Settlement settlement = new Settlement(100_000, analysis::write, analysis::other, analysis::tried);
         events.stream()
                 .sorted(Comparator.comparingLong(Event::time))
                 .forEach(event -> settlement.accept(new Entry("p", event)));

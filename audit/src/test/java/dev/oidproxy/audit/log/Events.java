@@ -8,6 +8,7 @@ import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.IdType;
 import dev.oidproxy.audit.Layout;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Reason;
@@ -21,8 +22,8 @@ import java.util.List;
 
 /** Events for tests. */
 final class Events {
-    static final long T0 = Timestamps.micros(Instant.parse("2026-10-12T01:14:53Z"));
-    static final InstantSource CLOCK = InstantSource.fixed(Timestamps.instant(T0 + 9_000_000));
+    static final long T0 = Micros.of(Instant.parse("2026-10-12T01:14:53Z"));
+    static final InstantSource CLOCK = InstantSource.fixed(Micros.instant(T0 + 9_000_000));
     static final Client SHOP = new Client(7, "10.0.0.5:50412", "shop", "nodejs", "7.10.0");
 
     private Events() {}
@@ -50,7 +51,20 @@ final class Events {
 
     static Event.Write insert(Timing timing, Client client, Session session, Run... runs) {
         return new Event.Write(
-                timing, client, "insert", "shop.orders", session, null, true, 0, 0, null, 1, 1, List.of(runs));
+                timing,
+                client,
+                "insert",
+                "shop.orders",
+                session,
+                null,
+                true,
+                0,
+                0,
+                null,
+                1,
+                1,
+                List.of(runs),
+                new Layout(false, null));
     }
 
     /** Every type of record and every field, as kept in the sample log. */
@@ -98,7 +112,8 @@ final class Events {
                         null,
                         2,
                         2,
-                        retried),
+                        retried,
+                        new Layout(false, null)),
                 new Event.Write(
                         timing(3),
                         SHOP,
@@ -112,7 +127,8 @@ final class Events {
                         null,
                         1,
                         1,
-                        List.of(run(20, 1, UNCONFIRMED))),
+                        List.of(run(20, 1, UNCONFIRMED)),
+                        new Layout(false, null)),
                 insert(timing(4), SHOP, transaction, run(21, 1, UNCONFIRMED)),
                 new Event.Transaction(timing(5), SHOP, transaction, UNCONFIRMED, 91),
                 new Event.Transaction(timing(6), SHOP, transaction, STORED, 0),

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -101,7 +102,7 @@ class FormatTest {
         Timestamps writer = new Timestamps();
         Timestamps reader = new Timestamps();
         for (long micros : new long[] {0, -1, T0, T0 + 1, T0 + 999_999, T0 + 1_000_000, T0 - 1}) {
-            assertThat(Instant.parse(writer.format(micros))).isEqualTo(Timestamps.instant(micros));
+            assertThat(Instant.parse(writer.format(micros))).isEqualTo(Micros.instant(micros));
             assertThat(reader.parse(writer.format(micros))).isEqualTo(micros);
         }
     }

@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.IdType;
+import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
@@ -32,7 +33,7 @@ class SettlementTest {
 
     private final List<Settled> out = new ArrayList<>();
     private final List<Entry> others = new ArrayList<>();
-    private Settlement settlement = new Settlement(1000, out::add, others::add);
+    private Settlement settlement = new Settlement(1000, out::add, others::add, delayed -> {});
     private int seq;
 
     private void write(Session session, Run... runs) {
@@ -56,7 +57,8 @@ class SettlementTest {
                         null,
                         part,
                         parts,
-                        List.of(runs))));
+                        List.of(runs),
+                        new Layout(false, null))));
     }
 
     private void end(Session session, Outcome outcome) {
@@ -181,7 +183,7 @@ class SettlementTest {
 
     @Test
     void aLongTransactionStepsAsideAndIsStillSettled() {
-        settlement = new Settlement(3, out::add, others::add);
+        settlement = new Settlement(3, out::add, others::add, delayed -> {});
         write(TRANSACTION, run(0, 1, UNCONFIRMED));
         IntStream.rangeClosed(1, 10).forEach(counter -> write(null, run(counter, 1, STORED)));
         assertThat(out).hasSize(10);
@@ -191,7 +193,7 @@ class SettlementTest {
 
     @Test
     void noMoreWritesWaitThanTheCapacity() {
-        settlement = new Settlement(10, out::add, others::add);
+        settlement = new Settlement(10, out::add, others::add, delayed -> {});
         IntStream.range(0, 100).forEach(hash -> write(new Session(hash, 1, true), run(hash, 1, UNCONFIRMED)));
         assertThat(out).hasSizeGreaterThanOrEqualTo(89);
         assertThat(runs()).hasSize(100);

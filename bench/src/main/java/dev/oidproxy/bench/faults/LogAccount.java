@@ -47,7 +47,7 @@ final class LogAccount {
 
     LogAccount(Path log, Consumer<Violation> violations) throws IOException {
         this.violations = violations;
-        Settlement settlement = new Settlement(MAX_HELD_RUNS, this::addSettled, other -> {});
+        Settlement settlement = new Settlement(MAX_HELD_RUNS, this::addSettled, other -> {}, delayed -> {});
         Consumer<Entry> attempts = this::addAttempt;
         LogReader.read(List.of(log), attempts.andThen(settlement), damage::add, progress -> {});
         settlement.drain();

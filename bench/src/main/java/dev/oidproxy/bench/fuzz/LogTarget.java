@@ -64,7 +64,7 @@ public final class LogTarget {
     private static void settle(List<Entry> entries) {
         List<Settled> writes = new ArrayList<>();
         List<Entry> others = new ArrayList<>();
-        Settlement settlement = new Settlement(SETTLEMENT_CAPACITY, writes::add, others::add);
+        Settlement settlement = new Settlement(SETTLEMENT_CAPACITY, writes::add, others::add, delayed -> {});
         entries.forEach(settlement);
         settlement.drain();
         long logged = entries.stream()

@@ -2,6 +2,7 @@ package dev.oidproxy.bench.report;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
@@ -73,7 +74,8 @@ public final class LogMaker {
                     null,
                     1,
                     1,
-                    runs(first, batch)));
+                    runs(first, batch),
+                    new Layout(false, null)));
             if (writer == 2 && now - lastPoll >= POLL_EVERY_MICROS) {
                 Event.Poll.Previous read = new Event.Poll.Previous(lastPoll, lastPoll + 1000, 1);
                 log.append(new Event.Poll(timing(), clients.get(WRITERS), "shop.orders", first, false, false, read));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
@@ -173,7 +174,21 @@ class CheckerTest {
         Timing timing = new Timing(++seq, seq + 1, ARRIVED, ARRIVED + 1);
         Client client = new Client(1, "host:1", null, null, null);
         List<Run> runs = List.of(Run.of(first, count, first == null ? Origin.UNKNOWN : Origin.PROXY, outcome));
-        return new Event.Write(timing, client, "insert", "faults.c", session, "majority", true, 0, 0, null, 1, 1, runs);
+        return new Event.Write(
+                timing,
+                client,
+                "insert",
+                "faults.c",
+                session,
+                "majority",
+                true,
+                0,
+                0,
+                null,
+                1,
+                1,
+                runs,
+                new Layout(false, null));
     }
 
     private List<Kind> check(Event... events) throws IOException {

@@ -1,4 +1,4 @@
-package dev.oidproxy.audit.analysis;
+package dev.oidproxy.audit;
 
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -6,34 +6,32 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A map that forgets its longest unused entry when it is full. */
-final class RecentMap<K, V> {
+public final class RecentMap<K, V> {
     private final Map<K, V> entries = new LinkedHashMap<>(16, 0.75f, true);
     private final int capacity;
 
-    RecentMap(int capacity) {
+    public RecentMap(int capacity) {
         this.capacity = capacity;
     }
 
-    @Nullable
-    V get(K key) {
+    public @Nullable V get(K key) {
         return entries.get(key);
     }
 
-    @Nullable
-    V remove(K key) {
+    public @Nullable V remove(K key) {
         return entries.remove(key);
     }
 
     /** Returns the value that had to make room, if any. */
-    @Nullable
-    V put(K key, V value) {
+    public @Nullable V put(K key, V value) {
         entries.put(key, value);
         return entries.size() > capacity
                 ? entries.remove(entries.keySet().iterator().next())
                 : null;
     }
 
-    Collection<V> values() {
+    /** The longest unused first. */
+    public Collection<V> values() {
         return entries.values();
     }
 }

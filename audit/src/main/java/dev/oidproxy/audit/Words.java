@@ -1,7 +1,5 @@
-package dev.oidproxy.audit.analysis;
+package dev.oidproxy.audit;
 
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
@@ -40,13 +38,5 @@ public final class Words {
                 .filter(entry -> entry.getValue() > 0)
                 .map(entry -> number(entry.getValue()) + " " + name.apply(entry.getKey()))
                 .collect(Collectors.joining(", "));
-    }
-
-    public static Instant instant(long micros) {
-        return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
-    }
-
-    public static long micros(Instant time) {
-        return time.getEpochSecond() * Sighting.SECOND + time.getNano() / 1000;
     }
 }
