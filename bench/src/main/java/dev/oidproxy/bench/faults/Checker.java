@@ -5,7 +5,6 @@ import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.log.Damage;
 import dev.oidproxy.bench.faults.Evidence.Stored;
 import dev.oidproxy.bench.faults.Excuses.Excuse;
-import dev.oidproxy.bench.faults.LogAccount.Key;
 import dev.oidproxy.bench.faults.Violation.Kind;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
@@ -105,7 +104,7 @@ final class Checker {
 
     private void checkLogged(Stored document, Operation operation) {
         boolean acknowledged = document.position() < operation.acknowledged();
-        Outcome outcome = log.outcomes.get(new Key(document.collection(), document.id()));
+        Outcome outcome = log.outcomes.get(new LogAccount.Key(document.collection(), document.id()));
         if (outcome == Outcome.STORED || (outcome == Outcome.UNCONFIRMED && !acknowledged)) {
             return;
         }

@@ -42,8 +42,7 @@ final class Saboteur {
             case CUT_CLIENT_MID_REPLY -> cut(stage.front, Direction.REPLY, random);
             case CUT_SERVER_MID_MESSAGE -> cut(stage.back, Direction.REQUEST, random);
             case CUT_SERVER_MID_REPLY -> cut(stage.back, Direction.REPLY, random);
-            case STALL_READER ->
-                StalledReader.run(stage.primaryPort(), random.nextInt(500, 3000), random.nextBoolean(), workload);
+            case STALL_READER -> StalledReader.run(stage, random.nextInt(500, 3000), random.nextBoolean(), workload);
             case FILL_DISK -> fillDisk(random);
         }
     }
@@ -116,7 +115,7 @@ final class Saboteur {
         return Stream.of(Objects.requireNonNull(files)).max(File::compareTo).orElseThrow();
     }
 
-    private static void await(String what, BooleanSupplier condition) {
+    static void await(String what, BooleanSupplier condition) {
         if (!Wait.until(PATIENCE, condition)) {
             throw new IllegalStateException("waited " + PATIENCE.toSeconds() + " seconds for " + what);
         }

@@ -91,9 +91,9 @@ final class Stage implements AutoCloseable {
         return FRONT_HOST + ":" + proxyPorts.get(0);
     }
 
-    /** The proxy's own port for the primary. */
-    int primaryPort() {
-        return proxyPorts.get(memberPorts.indexOf(set.primary().port()));
+    /** The proxy's own port for a member. */
+    int proxyPort(ServerProcess member) {
+        return proxyPorts.get(memberPorts.indexOf(member.port()));
     }
 
     @Override

@@ -18,15 +18,19 @@ final class StalledReader {
     static final int LARGE_SIZE = 4 << 20;
 
     private static final int ROUNDS = 5;
+    private static final String HELLO = "{hello: 1, client: {application: {name: '%s'},"
+            + " driver: {name: 'raw', version: '1'}, os: {type: 'any'}}}";
 
     private StalledReader() {}
 
     /** After the stall it reads on, or else resets the connection. */
-    static void run(int port, long stallMillis, boolean readsOn, Workload workload) throws IOException {
+    static void run(Stage stage, long stallMillis, boolean readsOn, Workload workload) throws IOException {
+        ServerProcess primary = stage.set.primary();
         long number = workload.nextNumber();
         long began = Period.now();
         int acknowledged = 0;
-        try (RawConnection connection = RawConnection.open(ServerProcess.HOST, port)) {
+        try (RawConnection connection = RawConnection.open(ServerProcess.HOST, stage.proxyPort(primary))) {
+            connection.require("admin", json(HELLO, COLLECTION));
             for (int round = 0; round < ROUNDS; round++) {
                 connection.send(OpMsg.command(Evidence.DATABASE, json("{find: '%s'}", LARGE)));
                 connection.send(OpMsg.insert(Evidence.DATABASE, COLLECTION, List.of(Writer.withoutId(number, round)))
@@ -37,9 +41,17 @@ final class StalledReader {
                 acknowledged++;
             }
             connection.reset();
+            // The proxy still delivers what it had received, so the operation outlasts its client.
+            Saboteur.await("the proxy to finish with the stalled reader", () -> !isConnected(primary));
         } finally {
             workload.record(new Operation(number, COLLECTION, acknowledged, Period.since(began)));
         }
+    }
+
+    private static boolean isConnected(ServerProcess server) {
+        return !server.run(json("{currentOp: 1, $all: true, appName: '%s'}", COLLECTION))
+                .getArray("inprog")
+                .isEmpty();
     }
 
     private static boolean readRound(RawConnection connection) throws IOException {

@@ -103,14 +103,17 @@ final class Vitals {
     private Map<String, Integer> threadsByName() {
         Map<String, Integer> names = new TreeMap<>();
         for (File task : entries("task")) {
-            try {
-                String name = Files.readString(task.toPath().resolve("comm"));
-                names.merge(name.replaceAll("[-#\\d\\s]", ""), 1, Integer::sum);
-            } catch (IOException endedMeanwhile) {
-                continue;
-            }
+            names.merge(nameOf(task).replaceAll("[-#\\d\\s]", ""), 1, Integer::sum);
         }
         return names;
+    }
+
+    private static String nameOf(File task) {
+        try {
+            return Files.readString(task.toPath().resolve("comm"));
+        } catch (IOException endedMeanwhile) {
+            return "ended";
+        }
     }
 
     private List<File> entries(String directory) {
