@@ -25,6 +25,7 @@ final class Odometer {
 
     private long wraps;
     private long invertingWraps;
+    private long travelAtWrap;
     private long smoothTravelSinceWrap;
     private long wrapSecond = Long.MIN_VALUE;
     private boolean wrapInverted;
@@ -111,12 +112,15 @@ final class Odometer {
     }
 
     private void wrapped(long second, boolean inverted) {
-        boolean seenAlready = second <= wrapSecond + 1 && smoothTravelSinceWrap < Oid.LAP / 2;
+        // A slow batch may cross the top long after the front did; a second wrap needs the front to have gone round.
+        boolean seenAlready = (wraps > 0 && travel - travelAtWrap < NEAR)
+                || (second <= wrapSecond + 1 && smoothTravelSinceWrap < Oid.LAP / 2);
         if (!seenAlready) {
             wraps++;
             invertingWraps += inverted ? 1 : 0;
             wrapInverted = inverted;
             wrapSecond = second;
+            travelAtWrap = travel;
             smoothTravelSinceWrap = 0;
         }
     }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oidproxy.audit.analysis.Finding.Kind;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -65,6 +66,14 @@ class MadeUpStreamsTest {
             assertThat(alarms(summary)).isEmpty();
             assertThat(count(summary, Kind.COUNTER_WRAP)).isEqualTo(1);
         }
+    }
+
+    @RepeatedTest(SEEDS)
+    void aShuffledListHasOneWrap() {
+        List<Oid> ids = new ArrayList<>(steady(generator, Oid.LAP - 100 - random.nextInt(1500), 2000, 400, 0));
+        Collections.shuffle(ids, random);
+
+        assertThat(count(review(ids), Kind.COUNTER_WRAP)).isEqualTo(1);
     }
 
     @RepeatedTest(SEEDS)
