@@ -21,15 +21,10 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.json.JsonFactory;
-import tools.jackson.core.util.JsonRecyclerPools;
 
 /** Reads the lines that {@link LineEncoder} wrote, with fields in any order. Fields that it does not know are skipped. */
 final class LineDecoder {
-    /** Each line gets a parser, so its buffers must be cheap to borrow. Interned names are quick to switch on. */
-    private static final JsonFactory JSON = JsonFactory.builder()
-            .recyclerPool(JsonRecyclerPools.threadLocalPool())
-            .enable(JsonFactory.Feature.INTERN_PROPERTY_NAMES)
-            .build();
+    private static final JsonFactory JSON = new JsonFactory();
 
     private final Timestamps timestamps = new Timestamps();
     private final ClientTable clients = new ClientTable();
