@@ -154,11 +154,12 @@ public final class Message {
             return Document.EMPTY;
         }
         Field first = body.first();
-        if (first.is("$queryOptions")) {
-            // Servers remove this field before they look for the command.
+        Document command = first.is("$query") || first.is("query") ? first.document() : body;
+        if (command.first().name().startsWith("$")) {
+            // No command is named so, and servers remove at least $queryOptions before they look for the name.
             throw malformed("the command's name does not come first");
         }
-        return first.is("$query") || first.is("query") ? first.document() : body;
+        return command;
     }
 
     /** True too if there is no checksum. */

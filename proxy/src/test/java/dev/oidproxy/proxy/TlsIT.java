@@ -315,6 +315,7 @@ class TlsIT extends ProxyFixture {
                 login.withFlags(OpMsg.MORE_TO_COME).encode(7),
                 Message.query(7, "$external", Documents.join(json("{$queryOptions: {}}"), X509_LOGIN)),
                 Message.query(7, "admin", Documents.join(json("{$queryOptions: {}}"), speculative("isMaster"))),
+                Message.query(7, "$external", new BsonDocument("$query", new BsonDocument("$query", X509_LOGIN))),
                 plain.wrapped(plain.payload().length, 99, plain.payload()),
                 new Message(7, 0, 2010, plain.payload()));
     }
