@@ -75,6 +75,7 @@ class ProbeIT extends ProxyFixture {
     void aPipelinedCreateIsSeenByTheInsertBehindIt() throws IOException {
         RawConnection connection = startWatched();
         OpMsg measurement = insert("{t: {$date: 0}}");
+        connection.run(command("{create: 'c'}"));
         connection.run(measurement);
         connection.send(command("{drop: 'c'}"));
         connection.send(command("{create: 'c', timeseries: {timeField: 't'}}"));

@@ -45,6 +45,7 @@ final class CollectionScenarios {
                             measurement(3, "v: 1")));
                 }),
                 Scenario.of("time-series: replaces an ordinary collection", t -> {
+                    t.prepare(t.command("{create: '@c'}"));
                     t.ask(measurements(t));
                     t.prepare(t.command("{drop: '@c'}"));
                     t.prepare(t.command(CREATE_TIME_SERIES));
