@@ -1,12 +1,12 @@
 package dev.oidproxy.bench.faults;
 
+import dev.oidproxy.audit.Micros;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 
 /** From one moment to another, inclusive, in the log's microseconds. The proxy runs on the same clock. */
 record Period(long from, long to) {
     static long now() {
-        return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+        return Micros.of(Instant.now());
     }
 
     static Period since(long from) {
@@ -19,6 +19,6 @@ record Period(long from, long to) {
 
     @Override
     public String toString() {
-        return Instant.EPOCH.plus(from, ChronoUnit.MICROS) + " to " + Instant.EPOCH.plus(to, ChronoUnit.MICROS);
+        return Micros.instant(from) + " to " + Micros.instant(to);
     }
 }
