@@ -3,6 +3,8 @@ package dev.oidproxy.audit;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A map that forgets its longest unused entry when it is full. */
@@ -28,6 +30,19 @@ public final class RecentMap<K, V> {
         return entries.size() > capacity
                 ? entries.remove(entries.keySet().iterator().next())
                 : null;
+    }
+
+    /** The value for the key, made and added if there is none. A value that has to make room goes to the consumer. */
+    public V getOrAdd(K key, Supplier<V> create, Consumer<V> dropped) {
+        V value = get(key);
+        if (value == null) {
+            value = create.get();
+            V oldest = put(key, value);
+            if (oldest != null) {
+                dropped.accept(oldest);
+            }
+        }
+        return value;
     }
 
     /** The longest unused first. */

@@ -105,11 +105,10 @@ final class CompareCommand implements Callable<Integer> {
                     scenarios,
                     !noSpeed,
                     warning -> err.println("oidproxy: warning: " + Text.printable(warning)));
-            switch (format) {
-                case TEXT -> report.printText(spec.commandLine().getOut());
-                case JSON -> report.printJson(spec.commandLine().getOut());
-            }
-            return report.count(Result.Verdict.DIFFERENT) == 0 ? Exit.OK : Exit.FOUND;
+            PrintWriter out = spec.commandLine().getOut();
+            return Exit.after(
+                    format == Format.TEXT ? () -> report.printText(out) : () -> report.printJson(out),
+                    report.count(Result.Verdict.DIFFERENT) == 0 ? Exit.OK : Exit.FOUND);
         }
     }
 

@@ -21,9 +21,14 @@ public final class Compression {
 
     private Compression() {}
 
+    /** Whether the message is long enough to be expanded at all. */
+    public static boolean hasData(ByteBuffer head) {
+        return head.limit() > DATA;
+    }
+
     /** The length that the message claims to expand to. Its first {@link Message#HEAD_SIZE} bytes are enough. */
     public static int expandedLength(ByteBuffer head) {
-        if (head.limit() <= DATA) {
+        if (!hasData(head)) {
             throw malformed("a compressed message has no data");
         }
         long length = Header.SIZE + Integer.toUnsignedLong(head.getInt(SIZE));

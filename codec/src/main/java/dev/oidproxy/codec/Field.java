@@ -133,7 +133,7 @@ public final class Field {
     }
 
     /** Whether the value is a string of 24 hex digits. */
-    public boolean isHexId() {
+    boolean isHexId() {
         return type == Bson.STRING && bytes.getInt(value) == 25 && Oid.isHex(text(""));
     }
 

@@ -1,5 +1,6 @@
 package dev.oidproxy.proxy;
 
+import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.audit.Session;
 import dev.oidproxy.codec.Span;
 import dev.oidproxy.config.Settings;
@@ -39,7 +40,7 @@ final class Fence {
     private final LongSupplier serverOffset;
     private final Map<String, Gate> gates = new HashMap<>();
     private final Gate shared;
-    private final Map<Session, Set<Hold>> transactions = new LruMap<>(MAX_TRANSACTIONS, this::linger);
+    private final RecentMap<Session, Set<Hold>> transactions = new RecentMap<>(MAX_TRANSACTIONS);
     private long lateDocuments;
 
     /** The server offset is the slowest server's clock minus the proxy's. */
@@ -167,9 +168,7 @@ final class Fence {
 
     synchronized void holdUntilEnd(Session transaction, List<Hold> holds) {
         for (Hold hold : holds) {
-            if (!transactions
-                    .computeIfAbsent(transaction, key -> new HashSet<>())
-                    .add(hold)) {
+            if (!transactions.getOrAdd(transaction, HashSet::new, this::linger).add(hold)) {
                 hold.gate().release(hold.second());
             }
         }

@@ -2,13 +2,13 @@ package dev.oidproxy.proxy;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Reason;
 import dev.oidproxy.audit.Timing;
 import dev.oidproxy.audit.analysis.LiveAnalysis;
 import dev.oidproxy.audit.log.AuditLog;
 import dev.oidproxy.config.Settings;
 import dev.oidproxy.proxy.Exchange.Verdict;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -38,13 +38,8 @@ final class Journal implements AutoCloseable {
         this.clock = clock;
     }
 
-    static long micros(InstantSource clock) {
-        Instant now = clock.instant();
-        return now.getEpochSecond() * 1_000_000 + now.getNano() / 1000;
-    }
-
     long now() {
-        return micros(clock);
+        return Micros.of(clock.instant());
     }
 
     synchronized Ticket open() {

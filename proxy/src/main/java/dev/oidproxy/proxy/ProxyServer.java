@@ -1,6 +1,7 @@
 package dev.oidproxy.proxy;
 
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.analysis.LiveAnalysis;
 import dev.oidproxy.audit.log.AuditLog;
@@ -154,7 +155,7 @@ public final class ProxyServer implements AutoCloseable {
     private Journal openJournal(IdGenerator generator, Environment environment) throws IOException {
         Settings.Audit audit = settings.audit();
         Event.Start start = new Event.Start(
-                Journal.micros(environment.clock()),
+                Micros.of(environment.clock().instant()),
                 HexFormat.of().toHexDigits(environment.random().nextLong(), 12),
                 Objects.requireNonNullElse(ProxyServer.class.getPackage().getImplementationVersion(), "development"),
                 Text.label(settings.ids().mode()),

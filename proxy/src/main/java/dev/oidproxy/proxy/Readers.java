@@ -2,11 +2,11 @@ package dev.oidproxy.proxy;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event.Poll;
+import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.codec.Commands;
 import dev.oidproxy.codec.Document;
 import dev.oidproxy.codec.PagingRead;
 import dev.oidproxy.objectid.Oid;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Follows readers that page by {@code _id}, and logs each time that one has moved. */
@@ -18,7 +18,7 @@ final class Readers {
     private record Key(@Nullable String app, String host, String namespace) {}
 
     private final Journal journal;
-    private final Map<Key, Reader> readers = new LruMap<>(MAX_READERS);
+    private final RecentMap<Key, Reader> readers = new RecentMap<>(MAX_READERS);
     private volatile boolean any;
 
     Readers(Journal journal) {
@@ -27,7 +27,7 @@ final class Readers {
 
     synchronized Exchange poll(Client client, String namespace, PagingRead read) {
         any = true;
-        Reader reader = readers.computeIfAbsent(new Key(client.app(), client.host(), namespace), key -> new Reader());
+        Reader reader = readers.getOrAdd(new Key(client.app(), client.host(), namespace), Reader::new, forgotten -> {});
         long now = journal.now();
         Oid bound = read.bound();
         if (bound != null && !bound.equals(reader.bound)) {

@@ -40,7 +40,7 @@ final class RequestPath implements FrameReader.Sink {
             throw new ProtocolException("its first bytes are not a MongoDB request; it may be using TLS");
         }
         first = false;
-        if (header.opcode() != Header.OP_COMPRESSED || head.limit() < Message.HEAD_SIZE) {
+        if (header.opcode() != Header.OP_COMPRESSED || !Compression.hasData(head)) {
             return (long) header.length() + IdInsertion.bound(header.length());
         }
         // The expanded copy is freed before the edited one is compressed, and is the smaller of the two.

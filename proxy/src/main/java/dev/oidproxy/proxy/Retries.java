@@ -1,9 +1,9 @@
 package dev.oidproxy.proxy;
 
+import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.audit.Session;
 import dev.oidproxy.codec.Span;
 import dev.oidproxy.codec.WriteCommand;
-import java.util.Map;
 import java.util.function.Supplier;
 
 /**
@@ -19,7 +19,7 @@ final class Retries {
 
     private record Remembered(long txnNumber, long shape, Assignment plan, FirstTry firstTry) {}
 
-    private final Map<Long, Remembered> sessions = new LruMap<>(MAX_SESSIONS);
+    private final RecentMap<Long, Remembered> sessions = new RecentMap<>(MAX_SESSIONS);
 
     synchronized Assignment planFor(Session session, WriteCommand command, Supplier<Assignment> newPlan) {
         long shape = shape(command);

@@ -3,6 +3,7 @@ package dev.oidproxy.proxy;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
+import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Session;
 import java.util.EnumMap;
@@ -15,8 +16,7 @@ final class WriteCounts {
     private static final int MAX_OPEN_TRANSACTIONS = 10_000;
 
     private final Map<Origin, Map<Outcome, long[]>> documents = new EnumMap<>(Origin.class);
-    private final Map<Session, Map<Origin, Long>> open =
-            new LruMap<>(MAX_OPEN_TRANSACTIONS, dropped -> settle(dropped, Outcome.UNCONFIRMED));
+    private final RecentMap<Session, Map<Origin, Long>> open = new RecentMap<>(MAX_OPEN_TRANSACTIONS);
     private long unread;
     private LongConsumer latencyMicros = micros -> {};
 
@@ -41,7 +41,7 @@ final class WriteCounts {
         Session session = write.session();
         for (Run run : write.runs()) {
             if (session != null && session.transaction() && write.answered() && run.outcome() == Outcome.UNCONFIRMED) {
-                open.computeIfAbsent(session, key -> new EnumMap<>(Origin.class))
+                open.getOrAdd(session, () -> new EnumMap<>(Origin.class), lost -> settle(lost, Outcome.UNCONFIRMED))
                         .merge(run.origin(), (long) run.count(), Long::sum);
             } else {
                 cell(run.origin(), run.outcome())[0] += run.count();
