@@ -9,7 +9,8 @@ async function main(uri, database) {
   let servers;
   client.on('topologyDescriptionChanged', (event) => (servers = [...event.newDescription.servers.keys()]));
   const db = client.db(database);
-  const collection = db.collection('c');
+  // With a time limit the driver retries more than once, which a slow election can need.
+  const collection = db.collection('c', { timeoutMS: 60_000 });
   let inserted = 0;
   while (writing) {
     await collection.insertOne({});

@@ -10,7 +10,8 @@ from pymongo import MongoClient
 from pymongo.read_preferences import Secondary
 
 uri, database = sys.argv[1:]
-with MongoClient(uri, w="majority") as client:
+# With a time limit the driver retries more than once, which a slow election can need.
+with MongoClient(uri, w="majority", timeoutMS=60_000) as client:
     db = client[database]
     inserted = 0
     while not select.select([sys.stdin], [], [], 0)[0]:

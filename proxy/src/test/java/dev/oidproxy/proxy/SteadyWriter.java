@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
@@ -24,8 +25,11 @@ final class SteadyWriter implements AutoCloseable {
     private volatile boolean stopping;
 
     SteadyWriter(MongoClient client, String database) {
-        MongoCollection<Document> collection =
-                client.getDatabase(database).getCollection("c").withWriteConcern(WriteConcern.MAJORITY);
+        // With a time limit the driver retries more than once, which a slow election can need.
+        MongoCollection<Document> collection = client.getDatabase(database)
+                .getCollection("c")
+                .withWriteConcern(WriteConcern.MAJORITY)
+                .withTimeout(1, TimeUnit.MINUTES);
         running = CompletableFuture.runAsync(() -> write(collection), task -> new Thread(task).start());
     }
 
