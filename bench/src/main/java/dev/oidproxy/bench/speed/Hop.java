@@ -2,9 +2,9 @@ package dev.oidproxy.bench.speed;
 
 import dev.oidproxy.lab.server.ServerProcess;
 import dev.oidproxy.lab.server.Workspace;
+import dev.oidproxy.lab.wire.Documents;
+import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,7 +60,7 @@ record Hop(String name, int port, @Nullable Process process) implements AutoClos
         Hop hop = new Hop(name, port, workspace.start(command, log));
         while (true) {
             try {
-                hop.connect().close();
+                RawConnection.open(ServerProcess.HOST, port).close();
                 return hop;
             } catch (IOException notYet) {
                 if (!hop.running().isAlive()) {
@@ -71,10 +71,11 @@ record Hop(String name, int port, @Nullable Process process) implements AutoClos
         }
     }
 
-    Socket connect() throws IOException {
-        Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
-        socket.setTcpNoDelay(true);
-        return socket;
+    /** A connection that has reached the server. */
+    RawConnection greet() throws IOException {
+        RawConnection connection = RawConnection.open(ServerProcess.HOST, port);
+        connection.require("admin", Documents.json("{isMaster: 1}"));
+        return connection;
     }
 
     /** Of all its threads, the compiler's and the collector's too. */

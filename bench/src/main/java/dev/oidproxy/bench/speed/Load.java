@@ -10,9 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -40,16 +38,31 @@ final class Load {
         server.run(Work.DATABASE, json("{drop: 'inserted'}"));
         server.require(Work.DATABASE, json("{create: 'inserted'}"));
         ExecutorService threads = Executors.newFixedThreadPool(work.connections());
-        Duration cpuBefore = hop.cpu();
-        long start = System.nanoTime();
-        Callable<long[]> client = () -> repeat(work, hop, start + length.toNanos());
-        List<long[]> each = new ArrayList<>();
+        List<RawConnection> pool = new ArrayList<>();
         try {
-            for (Future<long[]> done : threads.invokeAll(Collections.nCopies(work.connections(), client))) {
-                each.add(done.get());
+            // Drivers pool their connections, so opening them is left out.
+            while (pool.size() < work.connections()) {
+                pool.add(hop.greet());
             }
+            return measure(work, hop, length, pool, threads);
         } finally {
             threads.shutdown();
+            for (RawConnection connection : pool) {
+                connection.close();
+            }
+        }
+    }
+
+    private Result measure(Work work, Hop hop, Duration length, List<RawConnection> pool, ExecutorService threads)
+            throws IOException, InterruptedException, ExecutionException {
+        Duration cpuBefore = hop.cpu();
+        long start = System.nanoTime();
+        List<Future<long[]>> clients = pool.stream()
+                .map(connection -> threads.submit(() -> repeat(work, connection.socket(), start + length.toNanos())))
+                .toList();
+        List<long[]> each = new ArrayList<>();
+        for (Future<long[]> client : clients) {
+            each.add(client.get());
         }
         double seconds = (System.nanoTime() - start) / 1e9;
         double cpu = hop.cpu().minus(cpuBefore).toNanos() / 1e3;
@@ -68,21 +81,19 @@ final class Load {
                 cpu / nanos.length);
     }
 
-    private long[] repeat(Work work, Hop hop, long deadline) throws IOException {
+    private long[] repeat(Work work, Socket socket, long deadline) throws IOException {
         byte[] request = work.request().encode(1).bytes();
         byte[] reply = new byte[work.inserts() > 0 ? 1024 : 256 * 1024];
         LongStream.Builder latencies = LongStream.builder();
-        try (Socket socket = hop.connect()) {
-            for (long sent = System.nanoTime(); sent - deadline < 0; ) {
-                if (work.freshIds()) {
-                    renewIds(ByteBuffer.wrap(request), work.inserts());
-                }
-                socket.getOutputStream().write(request);
-                skipReply(socket, reply);
-                long now = System.nanoTime();
-                latencies.add(now - sent);
-                sent = now;
+        for (long sent = System.nanoTime(); sent - deadline < 0; ) {
+            if (work.freshIds()) {
+                renewIds(ByteBuffer.wrap(request), work.inserts());
             }
+            socket.getOutputStream().write(request);
+            skipReply(socket, reply);
+            long now = System.nanoTime();
+            latencies.add(now - sent);
+            sent = now;
         }
         return latencies.build().toArray();
     }

@@ -26,10 +26,11 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         description = "Runs the same work directly, through HAProxy and through oidproxy, against one mongod.")
 public final class SpeedBenchmark implements Callable<Integer> {
+    private static final int WARM_UP_RUNS = 5;
     private static final int IDLE_CONNECTIONS = 5000;
 
     @Option(names = "--rounds", description = "Interleaved rounds of each kind of work (default: ${DEFAULT-VALUE}).")
-    int rounds = 7;
+    int rounds = 5;
 
     @Option(names = "--seconds", description = "Length of one run (default: ${DEFAULT-VALUE}).")
     double seconds = 2;
@@ -85,9 +86,16 @@ public final class SpeedBenchmark implements Callable<Integer> {
         List<String> ratios = new ArrayList<>();
         System.out.println(
                 "\n| Work | Way | Commands/s | p50, us | p99, us | Proxy CPU, us/command |\n|---|---|---|---|---|---|");
+        if (!chosen.isEmpty()) {
+            // Batches are too few a second to get the code that runs once a command compiled.
+            load.run(Work.inserts("warm-up", 32, 1, false), oidproxy, runs(5));
+        }
         for (Work work : chosen) {
             load.run(work, haproxy, runs(1));
-            load.run(work, oidproxy, runs(5));
+            // Several runs, because the first connections to close send compiled code back to the compiler.
+            for (int i = 0; i < WARM_UP_RUNS; i++) {
+                load.run(work, oidproxy, runs(1));
+            }
             Map<Hop, List<Result>> results = new LinkedHashMap<>();
             for (int round = 0; round < rounds; round++) {
                 for (int turn = 0; turn < hops.size(); turn++) {
@@ -129,9 +137,7 @@ public final class SpeedBenchmark implements Callable<Integer> {
         List<RawConnection> idle = new ArrayList<>();
         try {
             while (idle.size() < IDLE_CONNECTIONS) {
-                RawConnection connection = new RawConnection(oidproxy.connect());
-                idle.add(connection);
-                connection.require("admin", json("{isMaster: 1}"));
+                idle.add(oidproxy.greet());
             }
             System.out.printf(
                     Locale.ROOT,
