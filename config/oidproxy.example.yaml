@@ -13,7 +13,7 @@ listen: 127.0.0.1:27117
 #member-port: [db1.example.net:27017=27117, db2.example.net:27017=27118]
 # Serves /metrics, /healthz and /readyz.
 #admin: 127.0.0.1:9117
-# Event loop threads; by default one for each core, up to 4.
+# Event loop threads; by default one for every two cores, from 1 to 4.
 #threads: 2
 
 # "assign" adds missing ids; "observe" leaves them to the server.

@@ -11,7 +11,7 @@ public enum Setting {
     ADVERTISE("HOST", null, "The host that clients are told to use, if it is not that of --listen."),
     MEMBER_PORT(Shape.LIST, "HOST:PORT=PORT", null, "A fixed listening port for a member."),
     ADMIN("HOST:PORT", null, "Where to serve /metrics, /healthz and /readyz."),
-    THREADS("N", null, "Event loop threads. By default one for each core, up to 4."),
+    THREADS("N", null, "Event loop threads. By default one for every two cores, from 1 to 4."),
 
     MODE("assign|observe", "assign", "Whether to add missing ids, or leave them to the server."),
     ID_SCHEME("standard|monotonic|legacy", "standard", "How the proxy makes ids."),

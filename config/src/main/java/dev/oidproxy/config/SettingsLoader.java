@@ -44,7 +44,9 @@ public final class SettingsLoader {
                 optional(Setting.ADVERTISE, Values::host),
                 memberPorts(),
                 optional(Setting.ADMIN, text -> Values.listener(text, ADMIN_PORT)),
-                threads != null ? threads : Math.min(Runtime.getRuntime().availableProcessors(), 4));
+                threads != null
+                        ? threads
+                        : Math.max(1, Math.min(Runtime.getRuntime().availableProcessors() / 2, 4)));
     }
 
     private Map<Address, Integer> memberPorts() {

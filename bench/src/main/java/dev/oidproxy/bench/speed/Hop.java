@@ -18,7 +18,7 @@ record Hop(String name, int port, @Nullable Process process) implements AutoClos
             Path.of(System.getProperty("oidproxy.home", "."), "oidproxy").toString();
 
     /** As many as {@code serve} takes by default. */
-    private static final int THREADS = Math.min(Runtime.getRuntime().availableProcessors(), 4);
+    private static final int THREADS = Math.max(1, Math.min(Runtime.getRuntime().availableProcessors() / 2, 4));
 
     static Hop direct(ServerProcess server) {
         return new Hop("direct", server.port(), null);
