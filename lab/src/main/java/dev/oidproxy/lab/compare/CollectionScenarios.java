@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
+import org.bson.json.JsonMode;
+import org.bson.json.JsonWriterSettings;
 
 /** Kinds of collection. Only time-series treats a document with an id differently, so the proxy must detect it. */
 final class CollectionScenarios {
@@ -155,7 +157,12 @@ final class CollectionScenarios {
                         "system.buckets." + t.collection(),
                         t.documents("{control: {version: 1, min: " + time + ", max: " + time
                                 + "}, meta: 'sensor', data: {t: {'0': {$date: 1600000020000}}}}")));
-        t.transcript().addReply("reply", reply);
+        // The refusal quotes the time in the generated id, and the two ways may run in different seconds.
+        String exact = reply.toJson(
+                JsonWriterSettings.builder().outputMode(JsonMode.EXTENDED).build());
+        t.transcript()
+                .addReply(
+                        "reply", BsonDocument.parse(exact.replaceFirst("(embedded timestamp )\\S+", "$1(generated)")));
     }
 
     private static void apiVersionRequired(Trial t) throws IOException {
