@@ -7,7 +7,6 @@ import dev.oidproxy.codec.Field;
 import dev.oidproxy.config.Address;
 import dev.oidproxy.objectid.Oid;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -29,20 +28,11 @@ record Hello(
         @Nullable Long generator,
         long localTime) {
 
-    private static final List<String> LISTS = List.of("hosts", "passives", "arbiters");
-    private static final List<String> SINGLES = List.of("primary", "me");
-
     static Hello read(Document reply) {
-        Set<Address> members = new LinkedHashSet<>();
-        // Reading by the very walk that rewrites leaves no address to be rewritten unread.
-        rewrite(reply, address -> {
-            members.add(address);
-            return address;
-        });
         Field me = reply.get("me");
         Oid process = reply.get("topologyVersion").document().get("processId").oid();
         return new Hello(
-                members,
+                members(reply),
                 me.text() == null ? null : address(me),
                 reply.get("setName").text(),
                 reply.get("isWritablePrimary").flag(false)
@@ -51,6 +41,28 @@ record Hello(
                 (int) reply.get("maxWireVersion").number(0),
                 process == null ? null : process.generator(),
                 reply.get("localTime").number(0));
+    }
+
+    private static Set<Address> members(Document reply) {
+        Set<Address> members = new LinkedHashSet<>();
+        Field field = reply.fields();
+        while (field.next()) {
+            if (namesOne(field)) {
+                add(members, field);
+            } else if (namesSeveral(field)) {
+                Field element = field.document().fields();
+                while (element.next()) {
+                    add(members, element);
+                }
+            }
+        }
+        return members;
+    }
+
+    private static void add(Set<Address> members, Field field) {
+        if (field.text() != null) {
+            members.add(address(field));
+        }
     }
 
     /** A standalone or a mongos. A member that has yet to load its configuration names no set either, but takes no writes. */
@@ -63,9 +75,9 @@ record Hello(
         DocumentBuilder out = new DocumentBuilder();
         Field field = reply.fields();
         while (field.next()) {
-            if (SINGLES.stream().anyMatch(field::is)) {
+            if (namesOne(field)) {
                 put(out, field, replace);
-            } else if (field.type() == Bson.ARRAY && LISTS.stream().anyMatch(field::is)) {
+            } else if (namesSeveral(field)) {
                 DocumentBuilder list = new DocumentBuilder();
                 Field element = field.document().fields();
                 while (element.next()) {
@@ -85,6 +97,14 @@ record Hello(
         } else {
             out.put(field.name(), replace.apply(address(field)).toString());
         }
+    }
+
+    private static boolean namesOne(Field field) {
+        return field.is("primary") || field.is("me");
+    }
+
+    private static boolean namesSeveral(Field field) {
+        return field.type() == Bson.ARRAY && (field.is("hosts") || field.is("passives") || field.is("arbiters"));
     }
 
     private static Address address(Field field) {
