@@ -36,9 +36,6 @@ record Tls(@Nullable SslContext towardsClients, @Nullable SslContext towardsServ
                     + " Require client certificates with --tls-ca-file, or allow it with --allow-lending-certificate.");
         }
         Path own = security.certificateKeyFile();
-        if (own == null && security.caFile() != null) {
-            throw new SettingsException("tls-ca-file needs tls-certificate-key-file: clients use TLS only with both");
-        }
         try {
             return new Tls(
                     own == null ? null : server(own, security), upstream.usesTls() ? client(upstream) : null, shows);
@@ -50,12 +47,10 @@ record Tls(@Nullable SslContext towardsClients, @Nullable SslContext towardsServ
     private static SslContext server(Path own, Security security) throws SSLException {
         String password =
                 security.keyPassword() == null ? null : security.keyPassword().reveal();
-        SslContextBuilder builder = Pem.use(
-                "tls-certificate-key-file",
-                own,
-                pem -> SslContextBuilder.forServer(pem.open(), pem.open(), pem.needs(password)));
+        Pem pem = new Pem("tls-certificate-key-file", own);
+        SslContextBuilder builder = SslContextBuilder.forServer(pem.key(password), pem.certificates());
         if (security.caFile() != null) {
-            Pem.use("tls-ca-file", security.caFile(), pem -> builder.trustManager(pem.open()))
+            builder.trustManager(new Pem("tls-ca-file", security.caFile()).certificates())
                     .clientAuth(security.clientCertificateOptional() ? ClientAuth.OPTIONAL : ClientAuth.REQUIRE);
         }
         return builder.build();
@@ -71,14 +66,11 @@ record Tls(@Nullable SslContext towardsClients, @Nullable SslContext towardsServ
         if (anyCertificate) {
             builder.trustManager(InsecureTrustManagerFactory.INSTANCE);
         } else if (authority != null) {
-            Pem.use("upstream's tlsCAFile", Path.of(authority), pem -> builder.trustManager(pem.open()));
+            builder.trustManager(new Pem("upstream's tlsCAFile", Path.of(authority)).certificates());
         }
         if (own != null) {
-            String password = upstream.option("tlsCertificateKeyFilePassword");
-            Pem.use(
-                    "upstream's tlsCertificateKeyFile",
-                    Path.of(own),
-                    pem -> builder.keyManager(pem.open(), pem.open(), pem.needs(password)));
+            Pem pem = new Pem("upstream's tlsCertificateKeyFile", Path.of(own));
+            builder.keyManager(pem.key(upstream.option("tlsCertificateKeyFilePassword")), pem.certificates());
         }
         if (anyName) {
             LOG.warn("upstream turns TLS verification off, so another host can pose as the server");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oidproxy.config.Address;
+import dev.oidproxy.config.Settings;
 import dev.oidproxy.config.SettingsException;
 import dev.oidproxy.config.SettingsLoader;
 import io.netty.buffer.ByteBufAllocator;
@@ -38,6 +39,7 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each form of PEM file that mongod takes serves on both sides: the proxy's two ends shake hands with each other. */
@@ -166,12 +168,50 @@ class PemFormsTest {
         assertShakesHands(load(identity, identity.certificate() + Form.PKCS8.write(identity.key()), PASSWORD));
     }
 
+    @ParameterizedTest
+    @CsvSource({"RSA, RSA", "EC, EC", "RSA, EC", "EC, RSA"})
+    void aKeyOfAnotherCertificateIsRefusedOnEitherSide(String certified, String other) throws Exception {
+        Identity identity = Identity.create(certified);
+        String contents =
+                identity.certificate() + Form.PKCS8.write(Identity.create(other).key());
+        Path file = Files.writeString(directory.resolve("upstream.pem"), contents);
+        Upstream upstream = new Upstream("mongodb://localhost/?tlsCertificateKeyFile=" + file, null);
+        Settings lending = SettingsLoader.load(Map.of("allow-lending-certificate", "true"), Map.of());
+
+        assertThatThrownBy(() -> load(identity, contents, ""))
+                .isInstanceOf(SettingsException.class)
+                .hasMessageContainingAll("tls-certificate-key-file", "own.pem", "does not match");
+        assertThatThrownBy(() -> Tls.of(lending.security(), upstream))
+                .isInstanceOf(SettingsException.class)
+                .hasMessageContainingAll("tlsCertificateKeyFile", "upstream.pem", "does not match");
+    }
+
+    @Test
+    void aFileWithoutASoundCertificateIsNamed() throws Exception {
+        Identity identity = Identity.create("EC");
+        String key = Form.PKCS8.write(identity.key());
+        String garbled = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n";
+        for (String contents : List.of("", key, garbled + key, garbled.replace("AAAA", "A") + key)) {
+            assertThatThrownBy(() -> load(identity, contents, ""))
+                    .isInstanceOf(SettingsException.class)
+                    .hasMessageContainingAll("own.pem", "no certificate");
+        }
+    }
+
     @Test
     void aFileThatCannotBeUsedIsNamedAndItsPasswordIsNot() throws Exception {
         Identity identity = Identity.create("EC");
         String encrypted = identity.certificate() + Form.ENCRYPTED_PKCS8.write(identity.key());
-        for (List<String> attempt :
-                List.of(List.of(encrypted, ""), List.of(encrypted, "guess"), List.of(identity.certificate(), ""))) {
+        String traditional = identity.certificate() + Form.ENCRYPTED_TRADITIONAL.write(identity.key());
+        String garbled =
+                identity.certificate() + Form.PKCS8.write(identity.key()).replaceFirst("(?m)^M", "A");
+        for (List<String> attempt : List.of(
+                List.of(encrypted, ""),
+                List.of(encrypted, "guess"),
+                List.of(traditional, ""),
+                List.of(traditional, "guess"),
+                List.of(garbled, ""),
+                List.of(identity.certificate(), ""))) {
             assertThatThrownBy(() -> load(identity, attempt.get(0), attempt.get(1)))
                     .isInstanceOf(SettingsException.class)
                     .hasMessageContainingAll("own.pem", "password")
