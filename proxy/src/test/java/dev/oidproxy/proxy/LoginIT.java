@@ -12,6 +12,7 @@ import com.mongodb.MongoException;
 import com.mongodb.ServerAddress;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
+import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.lab.server.Deployment;
 import dev.oidproxy.lab.server.ServerOptions;
@@ -23,14 +24,11 @@ import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.RawBsonDocument;
 import org.junit.jupiter.api.AutoClose;
@@ -67,6 +65,10 @@ class LoginIT extends ProxyFixture {
         } catch (MongoException e) {
             return e.getCause() instanceof MongoException cause ? cause.getCode() : e.getCode();
         }
+    }
+
+    private RawConnection connectAsWriter() throws IOException {
+        return closing(Endpoint.of(Uris.as("writer", PASSWORD, proxy.uri())).connect());
     }
 
     private List<Integer> readAndWrite(String uri) {
@@ -112,21 +114,15 @@ class LoginIT extends ProxyFixture {
         MockServer tap = closing(MockServer.relay(real.getHost(), real.getPort(), note, note));
         StandardError log = closing(StandardError.capture());
         startBefore(Uris.as("writer", PASSWORD, tap.uri()));
-        String right = Uris.as("writer", PASSWORD, proxy.uri());
 
-        readAndWrite(right);
-        closing(Endpoint.of(right).connect()).require(database, json("{insert: 'c', documents: [{}]}"));
+        readAndWrite(Uris.as("writer", PASSWORD, proxy.uri()));
+        connectAsWriter().require(database, json("{insert: 'c', documents: [{}]}"));
         assertThatThrownBy(() ->
                         Endpoint.of(Uris.as("writer", "wrong", proxy.uri())).connect())
                 .hasMessageContaining("Authentication failed");
         proxy.close();
 
-        StringBuilder written = new StringBuilder(log.text()).append(proxy.uri());
-        try (Stream<Path> files = Files.list(audit)) {
-            for (Path file : files.toList()) {
-                written.append(Files.readString(file));
-            }
-        }
+        String written = log.text() + proxy.uri() + proxy.logText();
         assertThat(written)
                 .contains(namespace, "credentials in upstream are not needed")
                 .doesNotContain(PASSWORD, "writer");
@@ -143,7 +139,7 @@ class LoginIT extends ProxyFixture {
     void anInsertBeforeTheLoginFailsAndDoesNotSpoilTheOneAfterIt() throws IOException {
         assertThat(code(startBefore(server.anonymousUri()).run(insertOf(database, 1))))
                 .isEqualTo(13);
-        closing(Endpoint.of(Uris.as("writer", PASSWORD, proxy.uri())).connect()).run(insertOf(database, 1));
+        connectAsWriter().run(insertOf(database, 1));
 
         assertThat(logged()).containsExactly("1 server failed", "1 proxy stored");
     }
@@ -152,7 +148,7 @@ class LoginIT extends ProxyFixture {
     void aTimeSeriesIsRecognisedWithOnlyTheRightToInsert() throws IOException {
         closing(server.connect()).require(database, json("{create: 'c', timeseries: {timeField: 't'}}"));
         startBefore(server.anonymousUri());
-        closing(Endpoint.of(Uris.as("writer", PASSWORD, proxy.uri())).connect()).run(insert("{t: {$date: 0}}"));
+        connectAsWriter().run(insert("{t: {$date: 0}}"));
 
         assertThat(logged()).containsExactly("1 none stored");
     }
@@ -161,8 +157,7 @@ class LoginIT extends ProxyFixture {
     void aUserWhoMayNotSeeATimeSeriesDoesNotSpoilItForOthers() throws IOException {
         closing(server.connect()).require(database, json("{create: 'hidden', timeseries: {timeField: 't'}}"));
         startBefore(server.anonymousUri());
-        RawConnection writer =
-                closing(Endpoint.of(Uris.as("writer", PASSWORD, proxy.uri())).connect());
+        RawConnection writer = connectAsWriter();
         RawConnection root = closing(Endpoint.of(Uris.asRoot(proxy.uri())).connect());
         OpMsg measurement = command("{insert: 'hidden', documents: [{t: {$date: 0}}]}");
 
@@ -176,8 +171,7 @@ class LoginIT extends ProxyFixture {
     @Test
     void idsAreAddedWhereTheServerRequiresAnApiVersion() throws IOException {
         startBefore(server.anonymousUri());
-        RawConnection writer =
-                closing(Endpoint.of(Uris.as("writer", PASSWORD, proxy.uri())).connect());
+        RawConnection writer = connectAsWriter();
         RawConnection root = closing(server.connect());
         root.require("admin", json("{setParameter: 1, requireApiVersion: true}"));
         try {
@@ -185,6 +179,9 @@ class LoginIT extends ProxyFixture {
             writer.run(insertOf(database, 1).withFields(json("{apiVersion: '1', apiStrict: true}")));
             try (TestProxy late = TestProxy.start(server.anonymousUri(), audit, "admin", "127.0.0.1:0")) {
                 assertThat(Admin.of(late).get("/readyz").statusCode()).isEqualTo(200);
+                assertThat(late.events(Event.Server.class))
+                        .extracting(Event.Server::generator)
+                        .doesNotContainNull();
             }
         } finally {
             root.require("admin", json("{setParameter: 1, requireApiVersion: false, apiVersion: '1'}"));

@@ -16,8 +16,6 @@ import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -65,7 +63,7 @@ class OutcomesIT extends ProxyFixture {
     void aRefusedCommandFailedAndAnInterruptedOneIsUnconfirmed() throws IOException {
         RawConnection connection = start();
         connection.run(insert("{}").withFields(json("{noSuchOption: 1}")));
-        failNextInsert("errorCode: 11601");
+        Traffic.failNext(TestServers.shared(), "insert", "errorCode: 11601");
         connection.run(insert("{}", "{}"));
 
         assertThat(logged()).containsExactly("1 proxy failed", "2 proxy unconfirmed");
@@ -75,7 +73,7 @@ class OutcomesIT extends ProxyFixture {
     @Test
     void aWriteConcernErrorLeavesDocumentsUnconfirmed() throws IOException {
         RawConnection connection = start();
-        failNextInsert("writeConcernError: {code: 64, errmsg: 'timed out'}");
+        Traffic.failNext(TestServers.shared(), "insert", "writeConcernError: {code: 64, errmsg: 'timed out'}");
         connection.run(insert("{}").withFields(json("{writeConcern: {w: 'majority'}}")));
 
         assertThat(logged()).containsExactly("1 proxy unconfirmed");
@@ -87,22 +85,12 @@ class OutcomesIT extends ProxyFixture {
     @Test
     void aConnectionLostBeforeTheReplyLeavesDocumentsUnconfirmed() throws IOException {
         RawConnection connection = start();
-        failNextInsert("closeConnection: true");
+        Traffic.failNext(TestServers.shared(), "insert", "closeConnection: true");
         connection.send(insert("{}"));
 
         assertThat(connection.read()).isEmpty();
         assertThat(logged()).containsExactly("1 proxy unconfirmed");
         assertThat(proxy.writes(namespace).get(0).answered()).isFalse();
-    }
-
-    private static void failNextInsert(String how) throws IOException {
-        try (RawConnection direct = TestServers.shared().connect()) {
-            direct.require(
-                    "admin",
-                    json(
-                            "{configureFailPoint: 'failCommand', mode: {times: 1}, data: {failCommands: ['insert'], %s}}",
-                            how));
-        }
     }
 
     @Test
@@ -220,11 +208,7 @@ class OutcomesIT extends ProxyFixture {
         List<Run> runs = proxy.runs(namespace);
         assertThat(runs).hasSize(100_001).allMatch(run -> run.origin() == Origin.CLIENT);
         assertThat(runs.get(100_000).type()).isEqualTo(IdType.STRING);
-        try (Stream<Path> files = Files.list(audit)) {
-            for (Path file : files.toList()) {
-                assertThat(Files.readAllLines(file)).allMatch(line -> line.length() < 32 * 1024);
-            }
-        }
+        assertThat(proxy.logText().lines()).allMatch(line -> line.length() < 32 * 1024);
     }
 
     @Test

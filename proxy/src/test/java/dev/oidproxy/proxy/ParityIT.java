@@ -15,26 +15,16 @@ import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.lab.wire.Endpoint;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Every scenario that a standalone can run, directly and through the proxy. */
-class ParityIT {
+class ParityIT extends ProxyFixture {
     /** The one known difference: up to 8.0 a server sends a browser a note before it closes; the proxy only closes. */
     private static final Result.Difference NO_WEB_PAGE = new Result.Difference("answer", "HTTP/1.0 200 OK", "none");
-
-    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
-
-    @TempDir
-    Path auditDir;
 
     @TestFactory
     Stream<DynamicTest> assigning() throws IOException {
@@ -46,27 +36,20 @@ class ParityIT {
         return Stream.concat(plain("observe"), secured("observe"));
     }
 
-    @AfterEach
-    void stop() throws Exception {
-        for (AutoCloseable resource : opened) {
-            resource.close();
-        }
-    }
-
     /** Not the shared server: some scenarios set fail points and write to system collections. */
     private Stream<DynamicTest> plain(String mode) throws IOException {
-        Deployment server = keep(TestServers.standalone(ServerOptions.forTests()));
-        TestProxy proxy = keep(TestProxy.start(server.uri(), auditDir, "mode", mode));
+        Deployment server = closing(TestServers.standalone(ServerOptions.forTests()));
+        proxy = closing(TestProxy.start(server.uri(), audit, "mode", mode));
         return tests(server, proxy.uri(), mode, Venue.ANY_SERVER, Venue.TEST_SERVER);
     }
 
     private Stream<DynamicTest> secured(String mode) throws IOException {
         Certificates tls = Certificates.shared();
-        Deployment server =
-                keep(TestServers.standalone(ServerOptions.defaults().withAuth().withTls(tls)));
-        TestProxy proxy = keep(TestProxy.start(
+        Deployment server = closing(
+                TestServers.standalone(ServerOptions.defaults().withAuth().withTls(tls)));
+        proxy = closing(TestProxy.start(
                 server.anonymousUri(),
-                auditDir,
+                audit,
                 "mode",
                 mode,
                 "tls-certificate-key-file",
@@ -78,7 +61,7 @@ class ParityIT {
     private Stream<DynamicTest> tests(Deployment server, String proxyUri, String mode, Venue... venues)
             throws IOException {
         Endpoint direct = Endpoint.of(server.uri());
-        Comparison comparison = keep(Comparison.open(direct, direct.via(proxyUri)));
+        Comparison comparison = closing(Comparison.open(direct, direct.via(proxyUri)));
         return Stream.of(venues)
                 .flatMap(venue -> Scenarios.at(venue).stream())
                 .filter(scenario -> scenario.obstacle(comparison.server()).isEmpty())
@@ -104,10 +87,5 @@ class ParityIT {
         } else if (!scenario.mayLeaveIdsToServer()) {
             assertThat(result.proxy().origins()).as(scenario.name()).doesNotContain(Origin.SERVER);
         }
-    }
-
-    private <T extends AutoCloseable> T keep(T resource) {
-        opened.push(resource);
-        return resource;
     }
 }

@@ -94,9 +94,7 @@ abstract class ProxyFixture {
     }
 
     List<String> idsInDatabase() {
-        return stored().stream()
-                .map(document -> document.getObjectId("_id").getValue().toHexString())
-                .toList();
+        return Traffic.idsIn(TestServers.shared(), database);
     }
 
     /** Each logged run as "count origin outcome", and then its code if it has one. */

@@ -72,19 +72,13 @@ class RetryIT extends ProxyFixture {
         }
     }
 
-    private static BsonDocument send(TestProxy through, OpMsg request) throws IOException {
-        try (RawConnection connection = through.connect()) {
-            return connection.run(request);
-        }
-    }
-
     /** The server stores so many documents, then drops the connection. */
     private void cutShortAfter(int documents, TestProxy through, OpMsg request) throws IOException {
         set.primary()
                 .run(json(
                         "{configureFailPoint: 'onPrimaryTransactionalWrite', mode: {skip: %d}, data: {failBeforeCommitExceptionCode: 11601}}",
                         documents));
-        assertThatThrownBy(() -> send(through, request)).isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> through.run(request)).isInstanceOf(IOException.class);
         mendServer();
         assertThat(idsIn(set, database)).hasSize(documents);
     }
@@ -131,7 +125,7 @@ class RetryIT extends ProxyFixture {
         cutShortAfter(4, proxy, insert);
         assertThat(proxy.export(namespace, Outcome.UNCONFIRMED)).hasSize(10);
 
-        assertThat(send(proxy, insert).getArray("retriedStmtIds")).hasSize(4);
+        assertThat(proxy.run(insert).getArray("retriedStmtIds")).hasSize(4);
         assertEachIdStoredOnce(10);
     }
 
@@ -142,8 +136,8 @@ class RetryIT extends ProxyFixture {
             cutShortAfter(4, other, insert);
         }
         // A further retry must not make the proxy believe in its own ids.
-        send(proxy, insert);
-        send(proxy, insert);
+        proxy.run(insert);
+        proxy.run(insert);
 
         List<String> stored = idsIn(set, database);
         List<String> logged = proxy.storedIds(namespace);
@@ -160,9 +154,9 @@ class RetryIT extends ProxyFixture {
 
     @Test
     void aRetryOfAnotherShapeOrALaterWriteGetsNewIds() throws IOException {
-        send(proxy, insertOf(database, 2).withFields(session));
-        send(proxy, insertOf(database, 3).withFields(session));
-        send(proxy, insertOf(database, 2).withFields(session.clone().append("txnNumber", new BsonInt64(2))));
+        proxy.run(insertOf(database, 2).withFields(session));
+        proxy.run(insertOf(database, 3).withFields(session));
+        proxy.run(insertOf(database, 2).withFields(session.clone().append("txnNumber", new BsonInt64(2))));
 
         assertThat(proxy.storedIds(namespace))
                 .filteredOn(Objects::nonNull)
@@ -172,9 +166,9 @@ class RetryIT extends ProxyFixture {
 
     @Test
     void aRetryThatComesAfterALaterWriteFails() throws IOException {
-        send(proxy, insertOf(database, 2).withFields(session.clone().append("txnNumber", new BsonInt64(2))));
+        proxy.run(insertOf(database, 2).withFields(session.clone().append("txnNumber", new BsonInt64(2))));
 
-        assertThat(code(send(proxy, insertOf(database, 3).withFields(session)))).isEqualTo(225);
+        assertThat(code(proxy.run(insertOf(database, 3).withFields(session)))).isEqualTo(225);
         assertThat(proxy.export(namespace, Outcome.FAILED)).hasSize(3);
         assertThat(proxy.storedIds(namespace)).isEqualTo(idsIn(set, database));
     }
@@ -185,8 +179,8 @@ class RetryIT extends ProxyFixture {
                         database, json("{update: 'c', updates: [{q: {n: 1}, u: {$set: {m: 1}}, upsert: true}]}"))
                 .withFields(session);
         set.primary().run(json("{configureFailPoint: 'onPrimaryTransactionalWrite', mode: {times: 1}}"));
-        assertThatThrownBy(() -> send(proxy, upsert)).isInstanceOf(IOException.class);
-        send(proxy, upsert);
+        assertThatThrownBy(() -> proxy.run(upsert)).isInstanceOf(IOException.class);
+        proxy.run(upsert);
 
         assertEachIdStoredOnce(1);
     }
@@ -197,7 +191,7 @@ class RetryIT extends ProxyFixture {
                 .withSequence("ops", Collections.nCopies(6, json("{insert: 0, document: {}}")))
                 .withFields(session);
         cutShortAfter(2, proxy, bulk);
-        send(proxy, bulk);
+        proxy.run(bulk);
 
         assertEachIdStoredOnce(6);
     }

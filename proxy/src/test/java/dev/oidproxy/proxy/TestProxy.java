@@ -8,12 +8,13 @@ import dev.oidproxy.audit.export.Export;
 import dev.oidproxy.audit.export.Rows;
 import dev.oidproxy.audit.log.LogReader;
 import dev.oidproxy.config.SettingsLoader;
-import dev.oidproxy.lab.ProxyLauncher;
 import dev.oidproxy.lab.wire.Endpoint;
+import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -21,15 +22,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.bson.BsonDocument;
 import org.bson.Document;
 
 /** A proxy in this JVM on free ports, and its log as tests want to read it. */
 record TestProxy(ProxyServer server, Path auditDir) implements AutoCloseable {
-    static final ProxyLauncher LAUNCHER = settings -> {
-        ProxyServer server = ProxyServer.start(SettingsLoader.load(settings, Map.of()), InstantSource.system());
-        return new ProxyLauncher.Running(server.connectionString(), server::close);
-    };
-
     /** The further settings are pairs of a name and a value. */
     static TestProxy start(String upstream, Path auditDir, String... settings) throws IOException {
         return start(Environment.system(InstantSource.system()), upstream, auditDir, settings);
@@ -55,6 +53,24 @@ record TestProxy(ProxyServer server, Path auditDir) implements AutoCloseable {
 
     RawConnection connect() throws IOException {
         return Endpoint.of(uri()).connect();
+    }
+
+    /** On a connection of its own. */
+    BsonDocument run(OpMsg request) throws IOException {
+        try (RawConnection connection = connect()) {
+            return connection.run(request);
+        }
+    }
+
+    /** Everything in the audit directory. */
+    String logText() throws IOException {
+        StringBuilder text = new StringBuilder();
+        try (Stream<Path> files = Files.list(auditDir)) {
+            for (Path file : files.toList()) {
+                text.append(Files.readString(file));
+            }
+        }
+        return text.toString();
     }
 
     /** The events of one type that are in the log so far, in arrival order. */

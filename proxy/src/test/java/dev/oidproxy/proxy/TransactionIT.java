@@ -59,9 +59,7 @@ class TransactionIT extends ProxyFixture {
     }
 
     private BsonDocument send(TestProxy through, OpMsg request) throws IOException {
-        try (RawConnection connection = through.connect()) {
-            return connection.run(request.withFields(transaction));
-        }
+        return through.run(request.withFields(transaction));
     }
 
     private int commit(TestProxy through) throws IOException {

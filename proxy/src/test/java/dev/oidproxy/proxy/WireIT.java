@@ -15,8 +15,6 @@ import dev.oidproxy.lab.wire.RawConnection;
 import dev.oidproxy.lab.wire.Section;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -24,7 +22,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -106,7 +103,7 @@ class WireIT extends ProxyFixture {
             return json("{n: 1, cursor: {firstBatch: []}, maxWireVersion: 29, ok: 1}");
         }));
         byte[] context = Documents.bytes(json("{otel: {traceparent: '00-abc-def-01'}}"));
-        int requestId = closing(startBefore(server.uri())).send(insert("{a: 1}").with(new Section.Other(3, context)));
+        int requestId = startBefore(server.uri()).send(insert("{a: 1}").with(new Section.Other(3, context)));
 
         await().untilAsserted(() -> assertThat(logged()).containsExactly("1 proxy stored"));
         String withId = "{_id: {$oid: '" + proxy.storedIds(namespace).get(0) + "'}, a: 1}";
@@ -244,11 +241,7 @@ class WireIT extends ProxyFixture {
             proxy.close();
             logs.append(log.text());
         }
-        try (Stream<Path> files = Files.list(audit)) {
-            for (Path file : files.toList()) {
-                logs.append(Files.readString(file));
-            }
-        }
+        logs.append(proxy.logText());
         assertThat(logs).contains("11000", "closed client").doesNotContain(marker);
     }
 }
