@@ -6,6 +6,7 @@ import java.util.Set;
 /** What a server's error says about whether the write happened. */
 final class ErrorCodes {
     static final int NO_SUCH_TRANSACTION = 251;
+    static final int API_VERSION_REQUIRED = 498870;
 
     /**
      * Command errors that come before any document is written: the request was malformed, not allowed or out of date.

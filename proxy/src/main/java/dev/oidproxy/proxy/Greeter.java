@@ -1,8 +1,10 @@
 package dev.oidproxy.proxy;
 
+import dev.oidproxy.codec.Document;
 import dev.oidproxy.codec.DocumentBuilder;
 import dev.oidproxy.codec.Header;
 import dev.oidproxy.codec.Message;
+import dev.oidproxy.codec.Status;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -21,8 +23,12 @@ final class Greeter extends SimpleChannelInboundHandler<ByteBuf> {
     private static final int TIMEOUT_SECONDS = 5;
 
     private final CompletableFuture<Hello> answer = new CompletableFuture<>();
+    private final DocumentBuilder hello;
+    private boolean namedApiVersion;
 
-    private Greeter() {}
+    private Greeter(DocumentBuilder hello) {
+        this.hello = hello;
+    }
 
     static CompletableFuture<Hello> greet(SocketChannel channel, boolean loadBalanced) {
         // The older name, which every version knows. A mongos behind a load balancer insists on being told of it.
@@ -30,7 +36,7 @@ final class Greeter extends SimpleChannelInboundHandler<ByteBuf> {
         if (loadBalanced) {
             hello.put("loadBalanced", true);
         }
-        Greeter greeter = new Greeter();
+        Greeter greeter = new Greeter(hello);
         channel.pipeline()
                 .addLast(
                         new LengthFieldBasedFrameDecoder(ByteOrder.LITTLE_ENDIAN, MAX_REPLY, 0, 4, -4, 0, true),
@@ -42,15 +48,30 @@ final class Greeter extends SimpleChannelInboundHandler<ByteBuf> {
                         TIMEOUT_SECONDS,
                         TimeUnit.SECONDS);
         channel.config().setAutoRead(true);
-        channel.writeAndFlush(Unpooled.wrappedBuffer(Message.encode(Header.OP_MSG, 1, 0, hello.build())));
+        greeter.send(channel);
         return greeter.answer;
+    }
+
+    private void send(Channel channel) {
+        channel.writeAndFlush(Unpooled.wrappedBuffer(Message.encode(Header.OP_MSG, 1, 0, hello.build())));
     }
 
     @Override
     protected void channelRead0(ChannelHandlerContext context, ByteBuf reply) {
-        answer.complete(Hello.read(
-                Message.parse(Frame.view(reply, reply.readableBytes())).body()));
-        context.close();
+        Document body = Message.parse(Frame.view(reply, reply.readableBytes())).body();
+        Status status = Status.of(body);
+        if (status.ok()) {
+            answer.complete(Hello.read(body));
+            context.close();
+        } else if (status.code() == ErrorCodes.API_VERSION_REQUIRED && !namedApiVersion) {
+            // Only on demand, since servers before 5.0 do not know the field.
+            namedApiVersion = true;
+            hello.put("apiVersion", "1");
+            send(context.channel());
+        } else {
+            // A server that is shutting down refuses hello, and a refusal says nothing of its kind or its clock.
+            fail(context.channel(), new IOException("it refuses with error " + status.code()));
+        }
     }
 
     @Override

@@ -172,6 +172,23 @@ class UpstreamIT extends ProxyFixture {
                 .containsExactly(true);
     }
 
+    @Test
+    void aServerThatRefusesGreetingsIsNotReadyAndIsNotLoggedAsAnotherKind() throws IOException {
+        AtomicReference<BsonDocument> answer = new AtomicReference<>(json(
+                "{ismaster: true, msg: 'isdbgrid', topologyVersion: {processId: {$oid: '%s'}}, ok: 1}",
+                "1".repeat(24)));
+        startBefore(closing(MockServer.answering(request -> answer.get())).uri(), "admin", "127.0.0.1:0");
+        StandardError log = closing(StandardError.capture());
+        assertThat(Admin.of(proxy).get("/readyz").statusCode()).isEqualTo(200);
+
+        answer.set(json("{ok: 0, code: 91, codeName: 'ShutdownInProgress'}"));
+        assertThat(Admin.of(proxy).get("/readyz").statusCode()).isEqualTo(503);
+        assertThat(log.text()).contains("it refuses with error 91");
+        assertThat(proxy.events(Event.Server.class))
+                .extracting(Event.Server::mongos)
+                .containsExactly(true);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"127.0.0.1", "localhost"})
     void anUpstreamThatIsTheProxyItselfIsRefused(String host) {
