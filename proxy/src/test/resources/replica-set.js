@@ -9,7 +9,7 @@ async function main(uri, database) {
   let servers;
   client.on('topologyDescriptionChanged', (event) => (servers = [...event.newDescription.servers.keys()]));
   const db = client.db(database);
-  // With a time limit the driver retries more than once, which a slow election can need.
+  // A first retry may go to the primary that is stepping down. With a time limit the driver tries again.
   const collection = db.collection('c', { timeoutMS: 60_000 });
   let inserted = 0;
   while (writing) {

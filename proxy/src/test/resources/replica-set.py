@@ -10,7 +10,7 @@ from pymongo import MongoClient
 from pymongo.read_preferences import Secondary
 
 uri, database = sys.argv[1:]
-# With a time limit the driver retries more than once, which a slow election can need.
+# A first retry may go to the primary that is stepping down. With a time limit the driver tries again.
 with MongoClient(uri, w="majority", timeoutMS=60_000) as client:
     db = client[database]
     inserted = 0

@@ -25,7 +25,7 @@ final class SteadyWriter implements AutoCloseable {
     private volatile boolean stopping;
 
     SteadyWriter(MongoClient client, String database) {
-        // With a time limit the driver retries more than once, which a slow election can need.
+        // A first retry may go to the primary that is stepping down. With a time limit the driver tries again.
         MongoCollection<Document> collection = client.getDatabase(database)
                 .getCollection("c")
                 .withWriteConcern(WriteConcern.MAJORITY)
