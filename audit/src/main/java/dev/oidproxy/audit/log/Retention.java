@@ -4,8 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -56,11 +54,16 @@ final class Retention {
         }
     }
 
-    /** The file becomes its own mark, which needs no free space. */
+    /**
+     * The file is unlinked, never emptied, since a reader or a backup may still hold it. It goes even if a full disk
+     * has no room for its mark; the next mark covers it.
+     */
     private static void prune(RunFiles.Member file) throws IOException {
-        Path mark = file.run().prunedMark(file.number());
-        Files.move(file.path(), mark, StandardCopyOption.ATOMIC_MOVE);
-        Files.write(mark, new byte[0], StandardOpenOption.TRUNCATE_EXISTING);
+        try {
+            file.run().markPruned(file.number());
+        } finally {
+            Files.delete(file.path());
+        }
         Files.deleteIfExists(file.run().prunedMark(file.number() - 1));
     }
 

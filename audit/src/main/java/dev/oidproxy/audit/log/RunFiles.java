@@ -63,6 +63,15 @@ record RunFiles(Path directory, String stem) {
         return Files.createFile(numbered(number, "jsonl"), permissions(directory, "rw-------"));
     }
 
+    /** Another proxy that prunes this directory may have made the mark already. */
+    void markPruned(int number) throws IOException {
+        Files.newByteChannel(
+                        prunedMark(number),
+                        Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+                        permissions(directory, "rw-------"))
+                .close();
+    }
+
     Path prunedMark(int number) {
         return numbered(number, "pruned");
     }

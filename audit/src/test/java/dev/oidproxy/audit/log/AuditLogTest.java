@@ -15,6 +15,7 @@ import static org.awaitility.Awaitility.await;
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -234,6 +235,21 @@ class AuditLogTest {
 
         Files.delete(Logs.files(directory).get(0));
         assertThat(Logs.read(directory).damage()).extracting(Damage::kind).containsExactly(Damage.Kind.MISSING_FILES);
+    }
+
+    @Test
+    void retentionLeavesAFileWholeForWhoeverStillHoldsIt(@TempDir Path backups) throws IOException {
+        Path oldest = Logs.write(directory, 2000, 20).get(0);
+        byte[] contents = Files.readAllBytes(oldest);
+        Path backup = Files.createLink(backups.resolve("first.jsonl"), oldest);
+
+        try (InputStream reader = Files.newInputStream(oldest)) {
+            Retention.apply(new AuditLog.Options(directory, 2000, 2000L, null), Instant.now());
+
+            assertThat(oldest).doesNotExist();
+            assertThat(reader).hasBinaryContent(contents);
+            assertThat(backup).hasBinaryContent(contents);
+        }
     }
 
     @Test
