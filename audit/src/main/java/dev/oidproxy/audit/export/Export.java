@@ -1,16 +1,13 @@
 package dev.oidproxy.audit.export;
 
-import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
-import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.log.LogReader;
 import dev.oidproxy.audit.log.Settled;
 import dev.oidproxy.audit.log.Settlement;
 import dev.oidproxy.audit.log.Timestamps;
-import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
@@ -21,8 +18,6 @@ import java.util.function.Predicate;
 
 /** Writes one row for each document of a log, with its final outcome. */
 public final class Export {
-    private static final List<String> COLUMNS =
-            List.of("id", "ns", "origin", "outcome", "generator", "app", "driver", "client", "time");
     private static final int MAX_HELD_RUNS = 100_000;
 
     private final Rows rows;
@@ -43,7 +38,7 @@ public final class Export {
     public static void write(
             List<Path> logs, Selection selection, Rows.Format format, Writer out, Consumer<String> warnings)
             throws IOException {
-        Rows rows = new Rows(out, format, COLUMNS);
+        Rows rows = new Rows(out, format, List.of());
         Export export = new Export(rows, selection, warnings);
         Settlement settlement = new Settlement(MAX_HELD_RUNS, export::write, export::note, delayed -> {});
         LogReader.read(logs, settlement, damage -> warnings.accept(damage.detail()), fraction -> {});
@@ -60,28 +55,9 @@ public final class Export {
         if (!selection.namespaces().test(write.ns())) {
             return;
         }
-        Client client = write.client();
-        String time = timestamps.format(write.time());
         for (Run run : write.runs()) {
-            if (!selection.outcomes().contains(run.outcome())) {
-                continue;
-            }
-            Oid first = run.first();
-            String generator = first == null ? null : Oid.generatorHex(first.generator());
-            String origin = Text.label(run.origin());
-            String outcome = Text.label(run.outcome());
-            for (int i = 0; i < run.count(); i++) {
-                String id = first == null ? null : first.plus(i).toString();
-                rows.write(
-                        id,
-                        write.ns(),
-                        origin,
-                        outcome,
-                        generator,
-                        client.app(),
-                        client.driver(),
-                        client.address(),
-                        time);
+            if (selection.outcomes().contains(run.outcome())) {
+                rows.write(write, run);
             }
         }
     }

@@ -1,8 +1,15 @@
 package dev.oidproxy.audit.export;
 
+import dev.oidproxy.audit.Client;
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.log.Timestamps;
+import dev.oidproxy.objectid.Oid;
 import java.io.Writer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
@@ -13,13 +20,16 @@ import tools.jackson.dataformat.csv.CsvMapper;
 import tools.jackson.dataformat.csv.CsvSchema;
 import tools.jackson.dataformat.csv.CsvWriteFeature;
 
-/** Streams rows as JSON lines or as CSV. In neither can a client's text act on a terminal or a spreadsheet. */
+/** Streams documents as JSON lines or as CSV. In neither can a client's text act on a terminal or a spreadsheet. */
 public final class Rows implements AutoCloseable {
+    private static final List<String> COLUMNS =
+            List.of("id", "ns", "origin", "outcome", "generator", "app", "driver", "client", "time");
     private static final String FORMULA_STARTS = "=+-@";
 
     private final Format format;
     private final List<String> columns;
     private final JsonGenerator out;
+    private final Timestamps timestamps = new Timestamps();
 
     public enum Format {
         JSON,
@@ -27,9 +37,9 @@ public final class Rows implements AutoCloseable {
     }
 
     /** Closing this flushes the writer, and leaves it open. */
-    public Rows(Writer writer, Format format, List<String> columns) {
+    public Rows(Writer writer, Format format, List<String> furtherColumns) {
         this.format = format;
-        this.columns = columns;
+        this.columns = Stream.concat(COLUMNS.stream(), furtherColumns.stream()).toList();
         if (format == Format.JSON) {
             out = JsonFactory.builder()
                     .rootValueSeparator("")
@@ -44,12 +54,39 @@ public final class Rows implements AutoCloseable {
                     .build()
                     .writer(CsvSchema.emptySchema())
                     .createGenerator(writer);
-            write(columns.toArray());
+            row(columns.toArray());
         }
     }
 
-    /** One value for each column: text, a whole number or null. */
-    public void write(@Nullable Object... values) {
+    /**
+     * Writes a row for each document of the run.
+     *
+     * @param further a value for each further column: text, a whole number or null
+     */
+    public void write(Event.Write write, Run run, @Nullable Object... further) {
+        Oid first = run.first();
+        Client client = write.client();
+        @Nullable
+        Object[] shared = {
+            null,
+            write.ns(),
+            Text.label(run.origin()),
+            Text.label(run.outcome()),
+            first == null ? null : Oid.generatorHex(first.generator()),
+            client.app(),
+            client.driver(),
+            client.address(),
+            timestamps.format(write.time())
+        };
+        @Nullable Object[] row = Arrays.copyOf(shared, columns.size());
+        System.arraycopy(further, 0, row, shared.length, further.length);
+        for (int i = 0; i < run.count(); i++) {
+            row[0] = first == null ? null : first.plus(i).toString();
+            row(row);
+        }
+    }
+
+    private void row(@Nullable Object[] values) {
         if (format == Format.JSON) {
             out.writeStartObject();
             for (int i = 0; i < values.length; i++) {

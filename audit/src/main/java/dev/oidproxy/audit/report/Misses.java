@@ -1,17 +1,13 @@
 package dev.oidproxy.audit.report;
 
-import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
-import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Miss;
 import dev.oidproxy.audit.analysis.Observer;
 import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.audit.export.Rows;
-import dev.oidproxy.audit.log.Timestamps;
-import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
@@ -26,23 +22,8 @@ import java.util.stream.Stream;
  * came back for a document, shows only later.
  */
 public final class Misses {
-    private static final List<String> COLUMNS = List.of(
-            "id",
-            "ns",
-            "origin",
-            "outcome",
-            "generator",
-            "app",
-            "driver",
-            "client",
-            "time",
-            "missed",
-            "count",
-            "from",
-            "to",
-            "reader",
-            "readerHost",
-            "bound");
+    private static final List<String> FURTHER_COLUMNS =
+            List.of("missed", "count", "from", "to", "reader", "readerHost", "bound");
 
     private Misses() {}
 
@@ -74,39 +55,28 @@ public final class Misses {
     public static List<String> write(
             List<Path> logs, Selection selection, Set<Outcome> outcomes, Rows.Format format, Writer out)
             throws IOException {
-        Rows rows = new Rows(out, format, COLUMNS);
-        Timestamps timestamps = new Timestamps();
+        Rows rows = new Rows(out, format, FURTHER_COLUMNS);
         List<String> warnings = read(logs, selection, miss -> {
             if (outcomes.contains(miss.run().outcome())) {
-                write(miss, timestamps.format(miss.write().write().time()), rows);
+                write(miss, rows);
             }
         });
         rows.close();
         return warnings;
     }
 
-    private static void write(Miss miss, String time, Rows rows) {
+    private static void write(Miss miss, Rows rows) {
         Run run = miss.run();
-        Event.Write write = miss.write().write();
-        Oid first = run.first();
-        for (int i = 0; i < (first == null ? 1 : run.count()); i++) {
-            rows.write(
-                    first == null ? null : first.plus(i).toString(),
-                    write.ns(),
-                    Text.label(run.origin()),
-                    Text.label(run.outcome()),
-                    first == null ? null : Oid.generatorHex(first.generator()),
-                    write.client().app(),
-                    write.client().driver(),
-                    write.client().address(),
-                    time,
-                    miss.certain() ? "certain" : "possible",
-                    first == null ? run.count() : 1,
-                    first == null ? miss.low().toString() : null,
-                    first == null ? miss.high().toString() : null,
-                    miss.reader().app(),
-                    miss.reader().host(),
-                    miss.bound().toString());
-        }
+        boolean range = run.first() == null;
+        rows.write(
+                miss.write().write(),
+                range ? run.slice(0, 1) : run,
+                miss.certain() ? "certain" : "possible",
+                range ? run.count() : 1,
+                range ? miss.low().toString() : null,
+                range ? miss.high().toString() : null,
+                miss.reader().app(),
+                miss.reader().host(),
+                miss.bound().toString());
     }
 }

@@ -3,7 +3,9 @@ package dev.oidproxy.audit.export;
 import static dev.oidproxy.audit.Outcome.FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Outcome;
+import dev.oidproxy.audit.log.LogReader;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -72,11 +74,14 @@ class ExportTest {
             delimiter = '|',
             quoteCharacter = '~',
             value = {"+1|'+1", "-1|'-1", "@x|'@x", "a;=1|a;'=1", "a-b|a-b"})
-    void noCellBeginsAFormula(String text, String cell) {
+    void noCellBeginsAFormula(String text, String cell) throws IOException {
+        List<Event> events = new ArrayList<>();
+        LogReader.read(SAMPLE, entry -> events.add(entry.event()), damage -> {}, fraction -> {});
+        Event.Write write = (Event.Write) events.get(3);
         StringWriter out = new StringWriter();
-        try (Rows rows = new Rows(out, Rows.Format.CSV, List.of("app"))) {
-            rows.write(text);
+        try (Rows rows = new Rows(out, Rows.Format.CSV, List.of("reader"))) {
+            rows.write(write, write.runs().get(0), text);
         }
-        assertThat(out).hasToString("app\n" + cell + "\n");
+        assertThat(out.toString()).contains(",time,reader\n").endsWith("Z," + cell + "\n");
     }
 }
