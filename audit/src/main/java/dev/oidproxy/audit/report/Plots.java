@@ -139,11 +139,7 @@ final class Plots implements Observer {
     }
 
     private Counter counter(String generator) {
-        Counter counter = generators.get(generator);
-        if (counter == null) {
-            counter = new Counter(new Sample<>(COUNTER_POINTS, random), new ArrayList<>());
-            generators.put(generator, counter);
-        }
-        return counter;
+        return generators.getOrAdd(
+                generator, () -> new Counter(new Sample<>(COUNTER_POINTS, random), new ArrayList<>()), idle -> {});
     }
 }
