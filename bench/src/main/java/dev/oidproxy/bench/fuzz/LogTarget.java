@@ -15,9 +15,9 @@ import dev.oidproxy.audit.report.TextReport;
 import dev.oidproxy.lab.server.Workspace;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.RandomAccessFile;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,8 +41,7 @@ public final class LogTarget {
     private LogTarget() {}
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
-        Files.writeString(
-                FILE, FIRST + new String(input, StandardCharsets.ISO_8859_1) + LAST, StandardCharsets.ISO_8859_1);
+        overwrite(input);
         List<Entry> entries = new ArrayList<>();
         List<Damage> damage = new ArrayList<>();
         LogReader.read(
@@ -58,6 +57,16 @@ public final class LogTarget {
         settle(entries);
         if (input.length % REVIEW_EVERY == 0) {
             review();
+        }
+    }
+
+    /** In place: ext4 sends a file that was emptied and refilled to the disk, and the next input would wait for that. */
+    private static void overwrite(byte[] input) throws IOException {
+        byte[] contents =
+                (FIRST + new String(input, StandardCharsets.ISO_8859_1) + LAST).getBytes(StandardCharsets.ISO_8859_1);
+        try (RandomAccessFile file = new RandomAccessFile(FILE.toFile(), "rw")) {
+            file.write(contents);
+            file.setLength(contents.length);
         }
     }
 
