@@ -3,7 +3,7 @@ package dev.oidproxy.audit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client connection, with what its handshake said. The names are the client's own text, cut to 256 characters.
+ * A client connection, with what its handshake said. The names are the client's own text, cut to 256 bytes.
  *
  * @param connection its number within one run of the proxy
  * @param address {@code host:port}, with an IPv6 host in brackets

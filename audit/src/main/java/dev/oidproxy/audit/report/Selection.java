@@ -11,7 +11,8 @@ import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The writes to review. In a name {@code *} stands for any text, and no names at all select everything.
+ * The writes to review. In a name {@code *} stands for any text and {@code ?} for one character, and no names
+ * at all select everything.
  *
  * @param from included
  * @param to not included
