@@ -32,9 +32,8 @@ final class Checker {
     Checker(Evidence evidence) throws IOException {
         this.evidence = evidence;
         this.log = new LogAccount(evidence.log(), violations::add);
-        this.excuses = new Excuses(log, evidence.kills());
+        this.excuses = new Excuses(log.unnamed, checkGaps(), evidence.kills());
         checkDamage();
-        checkGaps();
         checkIds();
         checkOperations();
     }
@@ -50,13 +49,21 @@ final class Checker {
         }
     }
 
-    private void checkGaps() {
+    /** A gap must end with a full disk. It may begin before, when a write arrived whose record was then lost. */
+    private List<Excuses.Gap> checkGaps() {
+        List<Excuses.Gap> genuine = new ArrayList<>();
         for (Event.Gap gap : log.gaps) {
-            Period period = new Period(gap.from(), gap.time());
-            if (evidence.fullDisks().stream().noneMatch(period::overlaps)) {
-                report(Kind.GAP_WITHOUT_FULL_DISK, period.toString());
+            Optional<Period> fullDisk = evidence.fullDisks().stream()
+                    .filter(new Period(gap.time(), gap.time())::overlaps)
+                    .findAny();
+            if (fullDisk.isPresent()) {
+                long from = Math.max(gap.from(), fullDisk.get().from());
+                genuine.add(new Excuses.Gap(new Period(from, gap.time()), gap.documents()));
+            } else {
+                report(Kind.GAP_WITHOUT_FULL_DISK, new Period(gap.from(), gap.time()).toString());
             }
         }
+        return genuine;
     }
 
     private void checkIds() {
@@ -104,13 +111,18 @@ final class Checker {
 
     private void checkLogged(Stored document, Operation operation) {
         boolean acknowledged = document.position() < operation.acknowledged();
-        Outcome outcome = log.outcomes.get(new LogAccount.Key(document.collection(), document.id()));
+        LogAccount.Key key = new LogAccount.Key(document.collection(), document.id());
+        Outcome outcome = log.outcomes.get(key);
         if (outcome == Outcome.STORED || (outcome == Outcome.UNCONFIRMED && !acknowledged)) {
             return;
         }
-        Optional<Excuse> excuse = outcome == Outcome.UNCONFIRMED
-                ? excuses.forUnconfirmed(operation)
-                : excuses.forMissing(operation, acknowledged);
+        Optional<Excuse> excuse = Optional.empty();
+        // A fault may take a record away, but it never makes a final outcome false.
+        if (outcome == null || log.provisional.contains(key)) {
+            excuse = outcome == Outcome.UNCONFIRMED
+                    ? excuses.forUnconfirmed(operation)
+                    : excuses.forMissing(operation, acknowledged);
+        }
         if (excuse.isPresent()) {
             excused.merge(excuse.get(), 1L, Long::sum);
         } else {

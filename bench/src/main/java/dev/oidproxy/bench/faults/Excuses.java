@@ -1,6 +1,5 @@
 package dev.oidproxy.bench.faults;
 
-import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Outcome;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,6 +19,9 @@ final class Excuses {
         IN_FLIGHT_AT_A_KILL
     }
 
+    /** A gap counts only for the time in which the disk was full. */
+    record Gap(Period period, long documents) {}
+
     private static final class Allowance {
         final Excuse excuse;
         final Period period;
@@ -37,10 +39,11 @@ final class Excuses {
     }
 
     private final List<Allowance> allowances = new ArrayList<>();
-    private final List<Period> gaps = new ArrayList<>();
+    private final List<Gap> gaps;
 
-    Excuses(LogAccount log, List<Period> kills) {
-        for (LogAccount.Unnamed run : log.unnamed) {
+    Excuses(List<LogAccount.Unnamed> unnamed, List<Gap> gaps, List<Period> kills) {
+        this.gaps = gaps;
+        for (LogAccount.Unnamed run : unnamed) {
             if (run.outcome() == Outcome.STORED || run.outcome() == Outcome.UNCONFIRMED) {
                 allowances.add(new Allowance(
                         Excuse.COUNTED_AS_UNKNOWN,
@@ -50,10 +53,8 @@ final class Excuses {
                         run.count()));
             }
         }
-        for (Event.Gap gap : log.gaps) {
-            Period period = new Period(gap.from(), gap.time());
-            gaps.add(period);
-            allowances.add(new Allowance(Excuse.IN_A_GAP, period, operation -> true, true, gap.documents()));
+        for (Gap gap : gaps) {
+            allowances.add(new Allowance(Excuse.IN_A_GAP, gap.period(), operation -> true, true, gap.documents()));
         }
         for (Period kill : kills) {
             allowances.add(new Allowance(Excuse.IN_FLIGHT_AT_A_KILL, kill, operation -> true, false, Long.MAX_VALUE));
@@ -62,7 +63,7 @@ final class Excuses {
                 .thenComparingLong(allowance -> allowance.period.to()));
     }
 
-    /** For a document that the log does not name. Ask in the order in which the operations ended. */
+    /** For a document whose stored try the log lacks. Ask in the order in which the operations ended. */
     Optional<Excuse> forMissing(Operation operation, boolean acknowledged) {
         for (Allowance allowance : allowances) {
             if (allowance.left > 0
@@ -78,6 +79,9 @@ final class Excuses {
 
     /** For an acknowledged document that the log leaves unconfirmed: its commit or its retry may have been lost. */
     Optional<Excuse> forUnconfirmed(Operation operation) {
-        return gaps.stream().filter(operation.period()::overlaps).findAny().map(gap -> Excuse.COMMIT_IN_A_GAP);
+        return gaps.stream()
+                .filter(gap -> gap.period().overlaps(operation.period()))
+                .findAny()
+                .map(gap -> Excuse.COMMIT_IN_A_GAP);
     }
 }

@@ -17,8 +17,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,9 @@ final class LogAccount {
     private record Recipient(String proxy, @Nullable Session session, long seq) {}
 
     final Map<Key, Outcome> outcomes = new HashMap<>();
+    /** The ids of transactions and retryable writes, whose outcome a record that was lost could have changed. */
+    final Set<Key> provisional = new HashSet<>();
+
     final List<Unnamed> unnamed = new ArrayList<>();
     final List<Event.Gap> gaps = new ArrayList<>();
     final List<Damage> damage = new ArrayList<>();
@@ -89,6 +94,9 @@ final class LogAccount {
             }
             for (int i = 0; i < run.count(); i++) {
                 Key key = new Key(collection, first.plus(i));
+                if (settled.write().session() != null && run.outcome() != Outcome.ABORTED) {
+                    provisional.add(key);
+                }
                 if (outcomes.put(key, run.outcome()) != null) {
                     violations.accept(new Violation(Kind.LISTED_TWICE, key.toString()));
                 }

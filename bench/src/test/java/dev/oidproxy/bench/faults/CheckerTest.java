@@ -23,6 +23,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each test spoils one thing in the accounts of a single acknowledged insert of two documents. */
 class CheckerTest {
@@ -30,6 +32,8 @@ class CheckerTest {
     private static final long ARRIVED = 150;
     private static final Period DURING = new Period(140, 160);
     private static final Period LATER = new Period(300, 400);
+    private static final Session RETRYABLE = new Session(5, 1, false);
+    private static final Session TRANSACTION = new Session(5, 1, true);
 
     @TempDir
     Path directory;
@@ -94,9 +98,21 @@ class CheckerTest {
     }
 
     @Test
+    void findsAnIdInTwoCollections() throws IOException {
+        database.add(0, new Stored("other", ID, 2, 0));
+        assertThat(check(write(ID, 2, Outcome.STORED)))
+                .containsOnly(Kind.ISSUED_TWICE, Kind.IN_DATABASE_BUT_NOT_LOGGED);
+    }
+
+    @Test
+    void findsAnIdThatIsListedTwice() throws IOException {
+        assertThat(check(write(ID, 2, Outcome.STORED), write(ID, 2, Outcome.STORED)))
+                .contains(Kind.LISTED_TWICE);
+    }
+
+    @Test
     void letsARetryKeepItsIds() throws IOException {
-        Session session = new Session(5, 1, false);
-        assertThat(check(write(ID, 2, Outcome.UNCONFIRMED, session), write(ID, 2, Outcome.STORED, session)))
+        assertThat(check(write(ID, 2, Outcome.UNCONFIRMED, RETRYABLE), write(ID, 2, Outcome.STORED, RETRYABLE)))
                 .isEmpty();
     }
 
@@ -120,7 +136,43 @@ class CheckerTest {
 
     @Test
     void aGapNeedsAFullDisk() throws IOException {
-        assertThat(check(gap(DURING, 2))).containsOnly(Kind.GAP_WITHOUT_FULL_DISK);
+        assertThat(check(gap(DURING, 2)))
+                .containsOnly(Kind.GAP_WITHOUT_FULL_DISK, Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
+    }
+
+    @Test
+    void aGapMayNotOutlastTheFullDisk() throws IOException {
+        fullDisks.add(DURING);
+        assertThat(check(gap(new Period(DURING.from(), LATER.to()), 2))).contains(Kind.GAP_WITHOUT_FULL_DISK);
+    }
+
+    @Test
+    void aGapCoversNoCallThatEndedBeforeTheDiskWasFull() throws IOException {
+        fullDisks.add(LATER);
+        assertThat(check(gap(new Period(DURING.from(), LATER.to()), 2)))
+                .containsOnly(Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
+    }
+
+    @Test
+    void aGapCoversALostCommit() throws IOException {
+        fullDisks.add(DURING);
+        assertThat(check(write(ID, 2, Outcome.UNCONFIRMED, TRANSACTION), gap(DURING, 0)))
+                .isEmpty();
+    }
+
+    @Test
+    void aGapCoversTheRetryOfAFailedTry() throws IOException {
+        fullDisks.add(DURING);
+        assertThat(check(write(ID, 2, Outcome.FAILED, RETRYABLE), gap(DURING, 2)))
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"UNCONFIRMED", "FAILED"})
+    void aGapCoversNoFalseOutcomeOfAWriteThatHasOneTry(Outcome outcome) throws IOException {
+        fullDisks.add(DURING);
+        assertThat(check(write(ID, 2, outcome), gap(DURING, 2)))
+                .containsOnly(Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
     }
 
     @Test
@@ -142,6 +194,13 @@ class CheckerTest {
     }
 
     @Test
+    void aKillCoversNoFalseAbort() throws IOException {
+        kills.add(DURING);
+        acknowledged = 0;
+        assertThat(check(write(ID, 2, Outcome.ABORTED, TRANSACTION))).containsOnly(Kind.IN_DATABASE_BUT_NOT_LOGGED);
+    }
+
+    @Test
     void aKillCoversNoOtherTime() throws IOException {
         kills.add(LATER);
         acknowledged = 0;
@@ -154,6 +213,14 @@ class CheckerTest {
         assertThat(MemoryTrend.check(samples(50_000, 90_000, 95_000, 100_000)))
                 .extracting(Violation::kind)
                 .containsExactly(Kind.GROWING_MEMORY);
+    }
+
+    @Test
+    void findsAGrowingHeapInAProcessThatDoesNotGrow() {
+        List<Vitals.Sample> samples = IntStream.of(8000, 8000, 9000, 10_000)
+                .mapToObj(heap -> new Vitals.Sample(90_000, heap, 50, 20))
+                .toList();
+        assertThat(MemoryTrend.check(samples)).extracting(Violation::kind).containsExactly(Kind.GROWING_MEMORY);
     }
 
     private static List<Vitals.Sample> samples(int... residentKb) {
