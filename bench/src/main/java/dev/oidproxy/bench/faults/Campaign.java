@@ -98,7 +98,7 @@ final class Campaign {
         if (healthy && plan.isSoak()) {
             violations.addAll(MemoryTrend.check(samples));
         }
-        return new Result(plan.seed(), took, dealt, evidence, checker, samples, violations);
+        return new Result(plan.seed(), took, dealt, stage.front.compressors, evidence, checker, samples, violations);
     }
 
     /** Every kind comes once before any comes again. */

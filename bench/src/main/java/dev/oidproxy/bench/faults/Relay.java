@@ -1,6 +1,7 @@
 package dev.oidproxy.bench.faults;
 
 import dev.oidproxy.lab.server.ServerProcess;
+import dev.oidproxy.lab.wire.Compressor;
 import dev.oidproxy.lab.wire.Message;
 import dev.oidproxy.lab.wire.MockServer;
 import dev.oidproxy.lab.wire.RawConnection;
@@ -34,6 +35,9 @@ final class Relay implements AutoCloseable {
     }
 
     private record Trap(Direction direction, Mishap mishap, CompletableFuture<Boolean> sprung) {}
+
+    /** Of the writes that have passed. A driver that cannot use a compressor goes without, and does not say so. */
+    final Set<Compressor> compressors = ConcurrentHashMap.newKeySet();
 
     private final List<MockServer> listeners = new ArrayList<>();
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
@@ -118,6 +122,9 @@ final class Relay implements AutoCloseable {
             for (Optional<Message> next = from.read(); next.isPresent(); next = from.read()) {
                 if (direction == Direction.REQUEST) {
                     writing = WRITES.contains(next.get().body().getFirstKey());
+                    if (writing) {
+                        next.get().compressor().ifPresent(compressors::add);
+                    }
                 }
                 Trap set = trap.get();
                 if (set == null || set.direction() != direction || !writing || !trap.compareAndSet(set, null)) {

@@ -3,10 +3,12 @@ package dev.oidproxy.bench.faults;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.bench.faults.Vitals.Sample;
+import dev.oidproxy.lab.wire.Compressor;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What a campaign did and found. */
@@ -14,6 +16,7 @@ record Result(
         long seed,
         Duration took,
         Map<Fault, Integer> faults,
+        Set<Compressor> compressors,
         Evidence evidence,
         Checker checker,
         List<Sample> samples,
@@ -31,6 +34,9 @@ record Result(
                 "documents     %d acknowledged, %d in the database%n",
                 operations.stream().mapToLong(Operation::acknowledged).sum(),
                 evidence.documents().size());
+        out.printf(
+                "compressors   %s%n",
+                compressors.stream().sorted().map(Compressor::wireName).collect(Collectors.joining(", ")));
         out.printf("log origins   %s%n", counts(log.byOrigin));
         out.printf("log outcomes  %s%n", counts(log.byOutcome));
         out.printf(

@@ -19,7 +19,11 @@ import java.util.stream.Stream;
 /** Causes each fault, makes sure that it took effect, and removes its cause again. */
 final class Saboteur {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
-    private static final int MAX_RECORD_BYTES = 300;
+
+    /** More than the log grows between being measured and being limited, so that the limit falls inside a write. */
+    private static final int ROOM = 8192;
+
+    private static final Duration ROOM_PATIENCE = Duration.ofSeconds(10);
 
     final List<Period> kills = new CopyOnWriteArrayList<>();
     final List<Period> fullDisks = new ArrayList<>();
@@ -96,14 +100,15 @@ final class Saboteur {
         await("a write to pass", relay.atNext(direction, mishap)::isDone);
     }
 
-    /** First there is room for part of a record, then for nothing. */
+    /** First the room runs out in the middle of a record, then there is none even for a new file. */
     private void fillDisk(SplittableRandom random) {
         long began = Period.now();
         long lostBefore = stage.proxy().metric("oidproxy_audit_lost_records");
-        stage.vitals().limitFileSize(Long.toString(newestLogFile().length() + random.nextInt(MAX_RECORD_BYTES)));
-        Wait.millis(100);
+        stage.vitals().limitFileSize(Long.toString(newestLogFile().length() + ROOM + random.nextInt(ROOM)));
+        // This wait runs out if the log moves on to its next file first.
+        Wait.until(ROOM_PATIENCE, () -> stage.proxy().metric("oidproxy_audit_lost_records") > lostBefore);
         stage.vitals().limitFileSize("0");
-        await("a record to be lost", () -> stage.proxy().metric("oidproxy_audit_lost_records") > lostBefore);
+        await("the log to fail", () -> stage.proxy().metric("oidproxy_audit_healthy") == 0);
         Wait.millis(random.nextInt(2000));
         stage.vitals().limitFileSize("unlimited");
         await("the log to be written again", () -> stage.proxy().metric("oidproxy_audit_healthy") == 1);

@@ -59,7 +59,7 @@ final class Vitals {
     }
 
     /** A leaked buffer is reported by the first allocation after the collection that finds it. */
-    void collectGarbage() {
+    private void collectGarbage() {
         jcmd("GC.run");
     }
 
@@ -87,8 +87,9 @@ final class Vitals {
         return leaks;
     }
 
-    /** What the proxy itself has reported. */
+    /** What the proxy itself has reported. This ends it, since only then is all of its output in the file. */
     List<Violation> complaints() {
+        proxy.close();
         List<Violation> complaints = new ArrayList<>();
         read(proxy.log()).lines().forEach(line -> {
             if (line.contains("LEAK:")) {

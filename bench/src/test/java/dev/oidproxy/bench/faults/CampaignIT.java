@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.bench.faults.Violation.Kind;
+import dev.oidproxy.lab.wire.Compressor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,6 +41,7 @@ class CampaignIT {
     void meetsEveryCaseThatItIsMeantFor() {
         LogAccount log = result.checker().log;
         assertThat(result.faults()).containsOnlyKeys(Fault.values());
+        assertThat(result.compressors()).containsOnly(Compressor.SNAPPY, Compressor.ZLIB, Compressor.ZSTD);
         assertThat(log.byOrigin).containsKeys(Origin.CLIENT, Origin.PROXY, Origin.SERVER);
         assertThat(log.byOutcome).containsKeys(Outcome.STORED, Outcome.FAILED, Outcome.ABORTED);
         assertThat(log.gaps).isNotEmpty();
