@@ -33,11 +33,6 @@ import picocli.CommandLine.Spec;
                 "Do the same work directly and through the proxy, in scratch databases, and list the differences.")
 @SuppressWarnings("NullAway.Init")
 final class CompareCommand implements Callable<Integer> {
-    enum Format {
-        TEXT,
-        JSON
-    }
-
     @Spec
     private CommandSpec spec;
 
@@ -71,7 +66,7 @@ final class CompareCommand implements Callable<Integer> {
     private boolean noSpeed;
 
     @Option(names = "--format", paramLabel = "text|json", description = "A table (the default) or JSON.")
-    private Format format = Format.TEXT;
+    private ToolOutput.Format format = ToolOutput.Format.TEXT;
 
     @Override
     public Integer call() throws IOException {
@@ -107,7 +102,7 @@ final class CompareCommand implements Callable<Integer> {
                     warning -> err.println("oidproxy: warning: " + Text.printable(warning)));
             PrintWriter out = spec.commandLine().getOut();
             return Exit.after(
-                    format == Format.TEXT ? () -> report.printText(out) : () -> report.printJson(out),
+                    format == ToolOutput.Format.TEXT ? () -> report.printText(out) : () -> report.printJson(out),
                     report.count(Result.Verdict.DIFFERENT) == 0 ? Exit.OK : Exit.FOUND);
         }
     }

@@ -3,7 +3,7 @@ package dev.oidproxy.lab.compare;
 import java.io.IOException;
 
 /** The comparison could not be made. The message is meant for the user. */
-public final class CompareException extends IOException {
+final class CompareException extends IOException {
     private static final long serialVersionUID = 1L;
 
     CompareException(String message) {

@@ -218,7 +218,7 @@ public final class Comparison implements AutoCloseable {
     }
 
     /** Latency and throughput both ways. */
-    public Speed measure() throws IOException {
+    Speed measure() throws IOException {
         return Speed.measure(direct, proxy, scratch);
     }
 

@@ -10,7 +10,7 @@ public final class Scenario {
     public static final int OK = 0;
 
     /** Stands among the error codes for a connection that was closed with no reply. */
-    public static final int CLOSED = -1;
+    static final int CLOSED = -1;
 
     /** Where a scenario may run. */
     public enum Venue {
@@ -72,7 +72,7 @@ public final class Scenario {
         return name;
     }
 
-    public Venue venue() {
+    Venue venue() {
         return venue;
     }
 

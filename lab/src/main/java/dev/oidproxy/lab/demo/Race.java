@@ -19,7 +19,7 @@ import java.util.concurrent.TimeoutException;
 /** One workload, and two identical pollers that read the same writes through one proxy. Only one is behind the fence. */
 record Race(Workload workload, int documents, Poller.Result plain, Poller.Result fenced, Path log) {
     static final String PLAIN_APP = "poller";
-    static final String FENCED_APP = "fenced-poller";
+    private static final String FENCED_APP = "fenced-poller";
 
     /** Longer than anything may hold the fence by default. */
     private static final int CATCH_UP_SECONDS = 150;

@@ -5,6 +5,7 @@ import com.mongodb.MongoException;
 import com.mongodb.MongoWriteException;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.lab.wire.Endpoint;
 import dev.oidproxy.objectid.IdGenerator;
 import dev.oidproxy.objectid.IdScheme;
@@ -14,7 +15,6 @@ import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.function.Supplier;
@@ -56,7 +56,7 @@ final class WriterMain {
     }
 
     static long now() {
-        return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+        return Micros.of(Instant.now());
     }
 
     private static Supplier<ObjectId> ids(String[] args) {

@@ -150,7 +150,7 @@ public final class ServerProcess implements Deployment {
     }
 
     /** The server's own log since it last started. */
-    public Path log() {
+    private Path log() {
         return workspace.directory().resolve("server.log");
     }
 

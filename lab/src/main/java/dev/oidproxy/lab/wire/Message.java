@@ -15,12 +15,12 @@ import org.bson.io.BasicOutputBuffer;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Message(int requestId, int responseTo, int opCode, byte[] payload) {
-    public static final int OP_REPLY = 1;
-    public static final int OP_INSERT = 2002;
-    public static final int OP_QUERY = 2004;
+    static final int OP_REPLY = 1;
+    private static final int OP_INSERT = 2002;
+    private static final int OP_QUERY = 2004;
     public static final int OP_COMPRESSED = 2012;
     public static final int OP_MSG = 2013;
-    public static final int HEADER_SIZE = 16;
+    static final int HEADER_SIZE = 16;
 
     /** The original opcode, the uncompressed size and the compressor's id. */
     private static final int COMPRESSED_PREFIX = 9;

@@ -71,17 +71,6 @@ public record OpMsg(int flags, List<Section> sections) {
         throw new IllegalStateException("the message has no body");
     }
 
-    /** The documents of the named sequence; none if there is no such sequence. */
-    public List<BsonDocument> sequence(String name) {
-        List<BsonDocument> documents = new ArrayList<>();
-        for (Section section : sections) {
-            if (section instanceof Section.Sequence sequence && sequence.name().equals(name)) {
-                documents.addAll(sequence.documents());
-            }
-        }
-        return documents;
-    }
-
     public Message encode(int requestId) {
         return encode(requestId, 0);
     }
