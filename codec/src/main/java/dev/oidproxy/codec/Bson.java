@@ -7,33 +7,50 @@ import java.nio.ByteBuffer;
 /** BSON's type numbers, and where things end. Every length is checked against its container before it is used. */
 public final class Bson {
     public static final byte ABSENT = 0;
-    public static final byte DOUBLE = 1;
-    public static final byte STRING = 2;
-    public static final byte DOCUMENT = 3;
+    static final byte DOUBLE = 1;
+    static final byte STRING = 2;
+    static final byte DOCUMENT = 3;
     public static final byte ARRAY = 4;
-    public static final byte BINARY = 5;
-    public static final byte UNDEFINED = 6;
+    static final byte BINARY = 5;
+    static final byte UNDEFINED = 6;
     public static final byte OBJECT_ID = 7;
-    public static final byte BOOLEAN = 8;
-    public static final byte DATE = 9;
-    public static final byte NULL = 10;
-    public static final byte REGEX = 11;
-    public static final byte DB_POINTER = 12;
-    public static final byte JAVASCRIPT = 13;
-    public static final byte SYMBOL = 14;
-    public static final byte JAVASCRIPT_WITH_SCOPE = 15;
-    public static final byte INT32 = 16;
-    public static final byte TIMESTAMP = 17;
-    public static final byte INT64 = 18;
-    public static final byte DECIMAL = 19;
-    public static final byte MAX_KEY = 127;
-    public static final byte MIN_KEY = -1;
+    static final byte BOOLEAN = 8;
+    static final byte DATE = 9;
+    static final byte NULL = 10;
+    static final byte REGEX = 11;
+    static final byte DB_POINTER = 12;
+    static final byte JAVASCRIPT = 13;
+    static final byte SYMBOL = 14;
+    static final byte JAVASCRIPT_WITH_SCOPE = 15;
+    static final byte INT32 = 16;
+    static final byte TIMESTAMP = 17;
+    static final byte INT64 = 18;
+    static final byte DECIMAL = 19;
+    static final byte MAX_KEY = 127;
+    static final byte MIN_KEY = -1;
 
     static final int EMPTY_DOCUMENT_SIZE = 5;
     static final int OBJECT_ID_SIZE = 12;
 
     /** Servers refuse a whole command that nests deeper. */
     static final int MAX_DEPTH = 201;
+
+    /** The name {@code _id} with its zero, as a little-endian number. */
+    static final int ID_NAME = '_' | 'i' << 8 | 'd' << 16;
+
+    private static final long LOW_BITS = 0x0101010101010101L;
+    private static final long HIGH_BITS = LOW_BITS << 7;
+
+    private static final byte VARIES = -1;
+
+    /** By type. It keeps {@link #valueEnd} short enough to be compiled into the loops that call it. */
+    private static final byte[] FIXED_SIZES = new byte[256];
+
+    static {
+        for (int type = 0; type < FIXED_SIZES.length; type++) {
+            FIXED_SIZES[type] = fixedSize((byte) type);
+        }
+    }
 
     private Bson() {}
 
@@ -44,7 +61,16 @@ public final class Bson {
 
     /** The index after the zero that ends a name. */
     static int cstringEnd(ByteBuffer bytes, int start, int limit) {
-        for (int i = start; i < limit; i++) {
+        int at = start;
+        // Names are most of a walk, so they are read eight bytes at a time. The lowest bit set marks the first zero.
+        for (; at <= limit - Long.BYTES; at += Long.BYTES) {
+            long word = bytes.getLong(at);
+            long zeros = (word - LOW_BITS) & ~word & HIGH_BITS;
+            if (zeros != 0) {
+                return at + (Long.numberOfTrailingZeros(zeros) >> 3) + 1;
+            }
+        }
+        for (int i = at; i < limit; i++) {
             if (bytes.get(i) == 0) {
                 return i + 1;
             }
@@ -53,24 +79,40 @@ public final class Bson {
     }
 
     static int valueEnd(ByteBuffer bytes, byte type, int start, int limit) {
-        int end = switch (type) {
-            case UNDEFINED, NULL, MAX_KEY, MIN_KEY -> start;
-            case BOOLEAN -> start + 1;
-            case INT32 -> start + 4;
-            case DOUBLE, DATE, TIMESTAMP, INT64 -> start + 8;
-            case OBJECT_ID -> start + OBJECT_ID_SIZE;
-            case DECIMAL -> start + 16;
-            case STRING, JAVASCRIPT, SYMBOL -> sizedEnd(bytes, start, limit, 1, 4);
+        int size = FIXED_SIZES[type & 0xff];
+        int end;
+        if (size != VARIES) {
+            end = start + size;
+        } else {
+            end = type == STRING ? sizedEnd(bytes, start, limit, 1, 4) : variableEnd(bytes, type, start, limit);
+        }
+        if (end > limit) {
+            throw malformed("a value runs past its document");
+        }
+        return end;
+    }
+
+    private static byte fixedSize(byte type) {
+        return switch (type) {
+            case UNDEFINED, NULL, MAX_KEY, MIN_KEY -> 0;
+            case BOOLEAN -> 1;
+            case INT32 -> 4;
+            case DOUBLE, DATE, TIMESTAMP, INT64 -> 8;
+            case OBJECT_ID -> OBJECT_ID_SIZE;
+            case DECIMAL -> 16;
+            default -> VARIES;
+        };
+    }
+
+    private static int variableEnd(ByteBuffer bytes, byte type, int start, int limit) {
+        return switch (type) {
             case DOCUMENT, ARRAY, JAVASCRIPT_WITH_SCOPE -> documentEnd(bytes, start, limit);
+            case JAVASCRIPT, SYMBOL -> sizedEnd(bytes, start, limit, 1, 4);
             case BINARY -> start + 5 + size(bytes, start, limit, 0);
             case DB_POINTER -> sizedEnd(bytes, start, limit, 1, 4) + OBJECT_ID_SIZE;
             case REGEX -> cstringEnd(bytes, cstringEnd(bytes, start, limit), limit);
             default -> throw malformed("a field has an unknown type");
         };
-        if (end > limit) {
-            throw malformed("a value runs past its document");
-        }
-        return end;
     }
 
     /** For strings and documents, which start with their size and end in a zero. */

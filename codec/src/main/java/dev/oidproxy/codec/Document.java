@@ -5,7 +5,12 @@ import java.nio.ByteOrder;
 
 /** A BSON document or array, in place. Its own size has been checked; its fields are checked as they are walked. */
 public final class Document {
-    public static final Document EMPTY = of(new byte[] {5, 0, 0, 0, 0});
+    /** Direct, as messages are: code that has met one kind of buffer only is compiled without a test for the other. */
+    public static final Document EMPTY = new Document(
+            ByteBuffer.allocateDirect(Bson.EMPTY_DOCUMENT_SIZE)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .putInt(0, Bson.EMPTY_DOCUMENT_SIZE),
+            0);
 
     final ByteBuffer bytes;
     final int start;

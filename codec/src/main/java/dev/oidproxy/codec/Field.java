@@ -42,11 +42,16 @@ public final class Field {
             type = Bson.ABSENT;
             return false;
         }
-        start = end;
-        type = bytes.get(start);
-        value = Bson.cstringEnd(bytes, start + 1, terminator);
-        end = Bson.valueEnd(bytes, type, value, terminator);
+        moveTo(end, bytes.get(end), Bson.cstringEnd(bytes, end + 1, terminator));
         return true;
+    }
+
+    /** Moves onto a field of the open document whose type and name have been read already. */
+    void moveTo(int field, byte valueType, int valueStart) {
+        start = field;
+        type = valueType;
+        value = valueStart;
+        end = Bson.valueEnd(bytes, type, value, terminator);
     }
 
     /** Moves on to the next field of this name. */

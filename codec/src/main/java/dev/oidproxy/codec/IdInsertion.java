@@ -9,8 +9,6 @@ public final class IdInsertion {
     /** The type, the name {@code _id} with its zero, and the id. */
     public static final int FIELD_SIZE = 1 + 4 + Bson.OBJECT_ID_SIZE;
 
-    private static final int NAME = '_' | 'i' << 8 | 'd' << 16;
-
     private final Message message;
     private final WriteType type;
     private final List<Span> targets;
@@ -77,7 +75,7 @@ public final class IdInsertion {
                 out.putInt(statement + shift, in.getInt(statement) + FIELD_SIZE)
                         .putInt(document + shift, in.getInt(document) + FIELD_SIZE)
                         .put(fields + shift, Bson.OBJECT_ID)
-                        .putInt(fields + shift + 1, NAME)
+                        .putInt(fields + shift + 1, Bson.ID_NAME)
                         .putInt(fields + shift + 5, Integer.reverseBytes((int) ids.seconds(added)))
                         .putLong(fields + shift + 9, Long.reverseBytes(ids.tail(added)));
             }

@@ -39,6 +39,20 @@ class WriteCommandTest {
                 .containsExactly(tuple(0, 2, start), tuple(2, 2, start.plus(2)), tuple(4, 1, start.plus(5)));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"a", "\u0001", "\u0100", "_id"})
+    void anIdIsFoundBehindNamesOfEveryLength(String letters) {
+        for (int length = 0; length <= 20; length++) {
+            byte[] lookalike = field(Bson.NULL, letters.repeat(length) + "x", new byte[0]);
+            byte[] id = field(Bson.NULL, "_id", new byte[0]);
+
+            assertThat(insert(List.of(document(lookalike), document(lookalike, id)))
+                            .spans())
+                    .extracting(Span::kind)
+                    .containsExactly(Kind.MISSING, Kind.SUPPLIED);
+        }
+    }
+
     @Test
     void aHexStringIsToldFromOtherStrings() {
         WriteCommand command = insert(List.of(bson("{_id: '" + FIRST + "'}"), bson("{_id: '" + "z".repeat(24) + "'}")));
