@@ -47,7 +47,8 @@ final class IdAssigner {
     Assignment assign(Request request, WriteCommand command, @Nullable Session session, Map<String, Reason> skipped) {
         Assignment plan = session == null || session.transaction()
                 ? plan(command, skipped)
-                : retries.planFor(session, command, () -> plan(command, skipped));
+                : retries.planFor(
+                        session, Retries.shape(command, request.message().body()), () -> plan(command, skipped));
         IdBlock ids = plan.ids();
         if (ids == null) {
             return plan;

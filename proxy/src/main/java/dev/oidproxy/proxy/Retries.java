@@ -2,6 +2,7 @@ package dev.oidproxy.proxy;
 
 import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.audit.Session;
+import dev.oidproxy.codec.Document;
 import dev.oidproxy.codec.Span;
 import dev.oidproxy.codec.WriteCommand;
 import java.util.function.Supplier;
@@ -21,8 +22,7 @@ final class Retries {
 
     private final RecentMap<Long, Remembered> sessions = new RecentMap<>(MAX_SESSIONS);
 
-    synchronized Assignment planFor(Session session, WriteCommand command, Supplier<Assignment> newPlan) {
-        long shape = shape(command);
+    synchronized Assignment planFor(Session session, long shape, Supplier<Assignment> newPlan) {
         Remembered latest = sessions.get(session.hash());
         if (latest != null && latest.txnNumber() >= session.txnNumber()) {
             if (latest.txnNumber() > session.txnNumber() || latest.shape() != shape) {
@@ -41,9 +41,14 @@ final class Retries {
         return shared;
     }
 
-    /** A hash of the namespaces, the number of documents, and which of them lack ids. */
-    private static long shape(WriteCommand command) {
-        long hash = command.statements();
+    /**
+     * A hash of the namespaces, the number of documents, and which of them lack ids. A client that numbers its
+     * statements itself may send several writes under one {@code txnNumber}, so those numbers count too.
+     */
+    static long shape(WriteCommand command, Document body) {
+        long hash = mix(body.get("stmtIds").document().fingerprint(), (int)
+                body.get("stmtId").number(0));
+        hash = mix(hash, command.statements());
         for (Span span : command.spans()) {
             if (Assignment.lacksId(span)) {
                 hash = mix(mix(hash, span.index()), span.kind() == Span.Kind.MISSING ? span.count() : -span.count());

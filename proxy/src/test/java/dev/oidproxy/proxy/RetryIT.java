@@ -164,6 +164,16 @@ class RetryIT extends ProxyFixture {
                 .isEqualTo(idsIn(set, database));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"{stmtId: 2}", "{stmtIds: [2, 3]}"})
+    void otherStatementsUnderTheSameNumberGetNewIds(String numbers) throws IOException {
+        OpMsg insert = insertOf(database, 2).withFields(session);
+        proxy.run(insert);
+
+        assertThat(proxy.run(insert.withFields(json(numbers)))).doesNotContainKey("writeErrors");
+        assertEachIdStoredOnce(4);
+    }
+
     @Test
     void aRetryThatComesAfterALaterWriteFails() throws IOException {
         proxy.run(insertOf(database, 2).withFields(session.clone().append("txnNumber", new BsonInt64(2))));
