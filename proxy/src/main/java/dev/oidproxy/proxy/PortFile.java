@@ -37,7 +37,9 @@ record PortFile(@Nullable Path file, String upstream) {
             Map<Address, Integer> ports = new LinkedHashMap<>();
             if (upstream.equals(saved.remove(UPSTREAM))) {
                 for (String member : new TreeSet<>(saved.stringPropertyNames())) {
-                    ports.put(Address.parse(member, Address.MONGODB_PORT), Integer.valueOf(saved.getProperty(member)));
+                    Address listener = Address.parse(
+                            "localhost:" + saved.getProperty(member).strip(), 0);
+                    ports.put(Address.parse(member, Address.MONGODB_PORT), listener.port());
                 }
             }
             return ports;
