@@ -65,14 +65,18 @@ final class Vitals {
 
     /** For a proxy whose clients have all gone. */
     List<Violation> leaks() {
+        return leaks(PATIENCE);
+    }
+
+    List<Violation> leaks(Duration patience) {
         List<Violation> leaks = new ArrayList<>();
-        if (!Wait.until(PATIENCE, () -> entries("fd").size() <= idleDescriptors)) {
+        if (!Wait.until(patience, () -> entries("fd").size() <= idleDescriptors)) {
             String open = run("ls", "-l", proc.resolve("fd").toString());
             leaks.add(new Violation(Kind.LEAKED_DESCRIPTOR, idleDescriptors + " were open at the start; now " + open));
         }
         for (String gauge :
                 List.of("oidproxy_buffered_bytes", "oidproxy_buffer_waiting", "oidproxy_connections_open")) {
-            if (!Wait.until(PATIENCE, () -> proxy.metric(gauge) == 0)) {
+            if (!Wait.until(patience, () -> proxy.metric(gauge) == 0)) {
                 leaks.add(new Violation(Kind.LEAKED_BUFFER, gauge + " stays at " + proxy.metric(gauge)));
             }
         }
