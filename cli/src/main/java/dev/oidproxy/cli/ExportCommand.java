@@ -36,7 +36,7 @@ final class ExportCommand implements Callable<Integer> {
             names = "--ns",
             paramLabel = "DB.COLLECTION",
             split = ",",
-            description = "Only these namespaces; * stands for any text.")
+            description = "Only these namespaces; * stands for any text and ? for a character.")
     private List<String> namespaces = new ArrayList<>();
 
     @Option(

@@ -63,13 +63,14 @@ final class ReportCommand implements Callable<Integer> {
             names = {"--ns", "--namespace"},
             paramLabel = "DB.COLLECTION",
             split = ",",
-            description = "Only these namespaces; * stands for any text.")
+            description = "Only these namespaces; * stands for any text and ? for a character.")
     private List<String> namespaces = new ArrayList<>();
 
     @Option(
             names = "--app",
             paramLabel = "NAME",
-            description = "Only the writes of this application; repeatable, and * stands for any text.")
+            description =
+                    "Only the writes of this application; repeatable, and * stands for any text and ? for a character.")
     private List<String> apps = new ArrayList<>();
 
     @Option(names = "--from", paramLabel = "TIME", description = "Only what arrived at or after this time.")
