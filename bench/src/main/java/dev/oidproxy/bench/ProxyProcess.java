@@ -17,6 +17,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** {@code oidproxy serve} as a child process, started by the launcher as a user would. It ends with this JVM. */
 public final class ProxyProcess implements AutoCloseable {
+    public static final String LAUNCHER =
+            Path.of(System.getProperty("oidproxy.home", ".."), "oidproxy").toString();
+
     private static final int HTTP_TIMEOUT_MILLIS = 20_000;
 
     private final int adminPort = ServerProcess.freePort();
@@ -26,8 +29,7 @@ public final class ProxyProcess implements AutoCloseable {
     private final Thread onExit;
 
     private ProxyProcess(List<String> flags, String javaOptions, Path log) throws IOException {
-        Path launcher = Path.of(System.getProperty("oidproxy.home", ".."), "oidproxy");
-        List<String> command = new ArrayList<>(List.of(launcher.toString(), "serve"));
+        List<String> command = new ArrayList<>(List.of(LAUNCHER, "serve"));
         command.addAll(List.of("--admin", ServerProcess.HOST + ":" + adminPort));
         command.addAll(flags);
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);

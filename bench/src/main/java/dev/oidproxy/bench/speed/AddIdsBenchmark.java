@@ -38,7 +38,7 @@ import org.openjdk.jmh.annotations.Warmup;
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @OperationsPerInvocation(AddIdsBenchmark.DOCUMENTS)
 @Warmup(iterations = 3, time = 1)
-@Measurement(iterations = 5, time = 1)
+@Measurement(iterations = 2, time = 1)
 @Fork(1)
 public class AddIdsBenchmark {
     static final int DOCUMENTS = 1000;
@@ -69,6 +69,11 @@ public class AddIdsBenchmark {
         Edit edit = insertion.with(generator.reserve(insertion.count()));
         edit.writer().accept(out);
         return out;
+    }
+
+    @Benchmark
+    public WriteCommand walk() {
+        return WriteCommand.read(WriteType.INSERT, Message.parse(in));
     }
 
     @Benchmark

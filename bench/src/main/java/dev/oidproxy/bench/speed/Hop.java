@@ -1,5 +1,6 @@
 package dev.oidproxy.bench.speed;
 
+import dev.oidproxy.bench.ProxyProcess;
 import dev.oidproxy.lab.server.ServerProcess;
 import dev.oidproxy.lab.server.Workspace;
 import dev.oidproxy.lab.wire.Documents;
@@ -8,15 +9,13 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A way to the server, and the process in between, if any. */
 record Hop(String name, int port, @Nullable Process process) implements AutoCloseable {
-    static final String LAUNCHER =
-            Path.of(System.getProperty("oidproxy.home", "."), "oidproxy").toString();
-
     /** As many as {@code serve} takes by default. */
     private static final int THREADS = Math.max(1, Math.min(Runtime.getRuntime().availableProcessors() / 2, 4));
 
@@ -46,12 +45,28 @@ record Hop(String name, int port, @Nullable Process process) implements AutoClos
     static Hop oidproxy(ServerProcess server, Workspace workspace) throws IOException, InterruptedException {
         int port = ServerProcess.freePort();
         List<String> command = List.of(
-                LAUNCHER,
+                ProxyProcess.LAUNCHER,
                 "serve",
                 "--upstream=" + server.uri(),
                 "--listen=127.0.0.1:" + port,
                 "--audit-dir=" + workspace.directory().resolve("audit"));
         return start("oidproxy", port, command, workspace);
+    }
+
+    static Hop relay(ServerProcess server, Workspace workspace, List<String> jvmOptions)
+            throws IOException, InterruptedException {
+        int port = ServerProcess.freePort();
+        List<String> command = new ArrayList<>(jvmOptions);
+        command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of(
+                "-cp",
+                System.getProperty("java.class.path"),
+                BareRelay.class.getName(),
+                Integer.toString(port),
+                Integer.toString(server.port()),
+                Integer.toString(THREADS),
+                workspace.directory().resolve("relay.lines").toString()));
+        return start("bare relay", port, command, workspace);
     }
 
     private static Hop start(String name, int port, List<String> command, Workspace workspace)
@@ -79,10 +94,16 @@ record Hop(String name, int port, @Nullable Process process) implements AutoClos
     }
 
     /** Of all its threads, the compiler's and the collector's too. */
-    Duration cpu() {
-        return process == null
-                ? Duration.ZERO
-                : process.info().totalCpuDuration().orElseThrow();
+    CpuTime cpu() throws IOException {
+        return process == null ? CpuTime.NONE : CpuTime.of(process);
+    }
+
+    /** Those that the launcher chose, less the class archive, which fits only the jar. */
+    List<String> jvmOptions() {
+        return Stream.of(running().info().arguments().orElseThrow())
+                .takeWhile(option -> !option.equals("-jar"))
+                .filter(option -> !option.startsWith("-XX:SharedArchiveFile"))
+                .toList();
     }
 
     long residentKilobytes() throws IOException {

@@ -2,7 +2,6 @@ package dev.oidproxy.bench.speed;
 
 import static dev.oidproxy.lab.wire.Documents.json;
 
-import dev.oidproxy.lab.wire.Documents;
 import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
 import java.net.Socket;
@@ -55,7 +54,7 @@ final class Load {
 
     private Result measure(Work work, Hop hop, Duration length, List<RawConnection> pool, ExecutorService threads)
             throws IOException, InterruptedException, ExecutionException {
-        Duration cpuBefore = hop.cpu();
+        CpuTime cpuBefore = hop.cpu();
         long start = System.nanoTime();
         List<Future<long[]>> clients = pool.stream()
                 .map(connection -> threads.submit(() -> repeat(work, connection.socket(), start + length.toNanos())))
@@ -65,7 +64,7 @@ final class Load {
             each.add(client.get());
         }
         double seconds = (System.nanoTime() - start) / 1e9;
-        double cpu = hop.cpu().minus(cpuBefore).toNanos() / 1e3;
+        double cpu = hop.cpu().since(cpuBefore) / 1e3;
         long[] nanos = each.stream().flatMapToLong(LongStream::of).sorted().toArray();
 
         long stored = server.require(Work.DATABASE, json("{count: 'inserted'}"))
@@ -87,7 +86,7 @@ final class Load {
         LongStream.Builder latencies = LongStream.builder();
         for (long sent = System.nanoTime(); sent - deadline < 0; ) {
             if (work.freshIds()) {
-                renewIds(ByteBuffer.wrap(request), work.inserts());
+                renewIds(ByteBuffer.wrap(request), work.inserts(), work.documentSize());
             }
             socket.getOutputStream().write(request);
             skipReply(socket, reply);
@@ -98,8 +97,7 @@ final class Load {
         return latencies.build().toArray();
     }
 
-    private void renewIds(ByteBuffer request, int documents) {
-        int size = Documents.bytes(Work.WITH_ID).length;
+    private void renewIds(ByteBuffer request, int documents, int size) {
         int seconds = (int) (System.currentTimeMillis() / 1000);
         long next = tail.getAndAdd(documents);
         for (int at = request.limit() - documents * size + ID_OFFSET; at < request.limit(); at += size) {

@@ -25,10 +25,12 @@ final class Samples {
                 .toArray());
     }
 
-    /** The median, then the lowest and the highest. */
+    /** The median, then the lower and upper quartiles. */
     String format(String number) {
         double[] sorted = Arrays.stream(byRound).sorted().toArray();
         String pattern = number + " (" + number + " to " + number + ")";
-        return String.format(Locale.ROOT, pattern, sorted[sorted.length / 2], sorted[0], sorted[sorted.length - 1]);
+        int quarter = sorted.length / 4;
+        return String.format(
+                Locale.ROOT, pattern, sorted[sorted.length / 2], sorted[quarter], sorted[sorted.length - 1 - quarter]);
     }
 }

@@ -16,16 +16,17 @@ import org.bson.BsonDocument;
  * @param inserts documents inserted by each request
  * @param freshIds whether the documents, which end the request, need new ids each time
  */
-record Work(String name, int connections, OpMsg request, int inserts, boolean freshIds) {
+record Work(String name, int connections, OpMsg request, int inserts, int documentSize, boolean freshIds) {
     static final String DATABASE = "bench";
     static final int DOCUMENT_SIZE = 200;
 
-    /** Five fields in 200 bytes. */
-    static final BsonDocument DOCUMENT = Documents.padded(
-            json("{customer: 'c-1029384756', quantity: 3, price: 19.99, placed: {$date: 1700000000000}}"),
-            DOCUMENT_SIZE);
+    private static final BsonDocument FIELDS =
+            json("{customer: 'c-1029384756', quantity: 3, price: 19.99, placed: {$date: 1700000000000}}");
 
-    static final BsonDocument WITH_ID = Documents.join(json("{_id: {$oid: '%s'}}", "0".repeat(24)), DOCUMENT);
+    /** Five fields in 200 bytes. */
+    static final BsonDocument DOCUMENT = Documents.padded(FIELDS, DOCUMENT_SIZE);
+
+    private static final BsonDocument ID = json("{_id: {$oid: '%s'}}", "0".repeat(24));
 
     /** Drivers send one with every command. */
     private static final BsonDocument SESSION = json("{lsid: {id: {$uuid: '00000000-0000-4000-8000-000000000001'}}}");
@@ -40,16 +41,33 @@ record Work(String name, int connections, OpMsg request, int inserts, boolean fr
                 reads("16 MB replies", 2, "{find: 'large'}"));
     }
 
+    /**
+     * The JVM compiles code once it has run some thousands of times, which at the pace of batches takes minutes. A few
+     * long documents take the same path many times as often.
+     */
+    static List<Work> warmUps() {
+        BsonDocument longer = Documents.padded(FIELDS, 10_000);
+        return List.of(
+                inserts("warm-up", 32, 1, false),
+                inserts("warm-up", 4, 10, longer, true),
+                inserts("warm-up", 4, 10, longer, false));
+    }
+
     static Work inserts(String name, int connections, int documents, boolean withIds) {
-        OpMsg request =
-                OpMsg.insert(DATABASE, "inserted", Collections.nCopies(documents, withIds ? WITH_ID : DOCUMENT));
+        return inserts(name, connections, documents, DOCUMENT, withIds);
+    }
+
+    private static Work inserts(String name, int connections, int documents, BsonDocument fields, boolean withIds) {
+        BsonDocument document = withIds ? Documents.join(ID, fields) : fields;
+        OpMsg request = OpMsg.insert(DATABASE, "inserted", Collections.nCopies(documents, document));
         // A session runs one write at a time only if it has a txnNumber, so connections can share this one.
-        return new Work(name, connections, request.withFields(SESSION), documents, withIds);
+        return new Work(
+                name, connections, request.withFields(SESSION), documents, Documents.bytes(document).length, withIds);
     }
 
     private static Work reads(String name, int connections, String command) {
         return new Work(
-                name, connections, OpMsg.command(DATABASE, json(command)).withFields(SESSION), 0, false);
+                name, connections, OpMsg.command(DATABASE, json(command)).withFields(SESSION), 0, 0, false);
     }
 
     static void storeDocumentsToRead(RawConnection server) throws IOException {
