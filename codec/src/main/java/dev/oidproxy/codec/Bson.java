@@ -31,26 +31,13 @@ public final class Bson {
 
     static final int EMPTY_DOCUMENT_SIZE = 5;
     static final int OBJECT_ID_SIZE = 12;
+    static final int VARIES = -1;
 
     /** Servers refuse a whole command that nests deeper. */
     static final int MAX_DEPTH = 201;
 
     /** The name {@code _id} with its zero, as a little-endian number. */
     static final int ID_NAME = '_' | 'i' << 8 | 'd' << 16;
-
-    private static final long LOW_BITS = 0x0101010101010101L;
-    private static final long HIGH_BITS = LOW_BITS << 7;
-
-    private static final byte VARIES = -1;
-
-    /** By type. It keeps {@link #valueEnd} short enough to be compiled into the loops that call it. */
-    private static final byte[] FIXED_SIZES = new byte[256];
-
-    static {
-        for (int type = 0; type < FIXED_SIZES.length; type++) {
-            FIXED_SIZES[type] = fixedSize((byte) type);
-        }
-    }
 
     private Bson() {}
 
@@ -61,16 +48,7 @@ public final class Bson {
 
     /** The index after the zero that ends a name. */
     static int cstringEnd(ByteBuffer bytes, int start, int limit) {
-        int at = start;
-        // Names are most of a walk, so they are read eight bytes at a time. The lowest bit set marks the first zero.
-        for (; at <= limit - Long.BYTES; at += Long.BYTES) {
-            long word = bytes.getLong(at);
-            long zeros = (word - LOW_BITS) & ~word & HIGH_BITS;
-            if (zeros != 0) {
-                return at + (Long.numberOfTrailingZeros(zeros) >> 3) + 1;
-            }
-        }
-        for (int i = at; i < limit; i++) {
+        for (int i = start; i < limit; i++) {
             if (bytes.get(i) == 0) {
                 return i + 1;
             }
@@ -78,21 +56,8 @@ public final class Bson {
         throw malformed("a name has no end");
     }
 
-    static int valueEnd(ByteBuffer bytes, byte type, int start, int limit) {
-        int size = FIXED_SIZES[type & 0xff];
-        int end;
-        if (size != VARIES) {
-            end = start + size;
-        } else {
-            end = type == STRING ? sizedEnd(bytes, start, limit, 1, 4) : variableEnd(bytes, type, start, limit);
-        }
-        if (end > limit) {
-            throw malformed("a value runs past its document");
-        }
-        return end;
-    }
-
-    private static byte fixedSize(byte type) {
+    /** The size of every value of this type, or {@link #VARIES}. */
+    static int fixedSize(byte type) {
         return switch (type) {
             case UNDEFINED, NULL, MAX_KEY, MIN_KEY -> 0;
             case BOOLEAN -> 1;
@@ -104,10 +69,19 @@ public final class Bson {
         };
     }
 
+    static int valueEnd(ByteBuffer bytes, byte type, int start, int limit) {
+        int size = fixedSize(type);
+        int end = size == VARIES ? variableEnd(bytes, type, start, limit) : start + size;
+        if (end > limit) {
+            throw malformed("a value runs past its document");
+        }
+        return end;
+    }
+
     private static int variableEnd(ByteBuffer bytes, byte type, int start, int limit) {
         return switch (type) {
+            case STRING, JAVASCRIPT, SYMBOL -> sizedEnd(bytes, start, limit, 1, 4);
             case DOCUMENT, ARRAY, JAVASCRIPT_WITH_SCOPE -> documentEnd(bytes, start, limit);
-            case JAVASCRIPT, SYMBOL -> sizedEnd(bytes, start, limit, 1, 4);
             case BINARY -> start + 5 + size(bytes, start, limit, 0);
             case DB_POINTER -> sizedEnd(bytes, start, limit, 1, 4) + OBJECT_ID_SIZE;
             case REGEX -> cstringEnd(bytes, cstringEnd(bytes, start, limit), limit);

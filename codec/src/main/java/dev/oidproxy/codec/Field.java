@@ -42,16 +42,36 @@ public final class Field {
             type = Bson.ABSENT;
             return false;
         }
-        moveTo(end, bytes.get(end), Bson.cstringEnd(bytes, end + 1, terminator));
+        start = end;
+        type = bytes.get(start);
+        value = Bson.cstringEnd(bytes, start + 1, terminator);
+        end = Bson.valueEnd(bytes, type, value, terminator);
         return true;
     }
 
-    /** Moves onto a field of the open document whose type and name have been read already. */
-    void moveTo(int field, byte valueType, int valueStart) {
-        start = field;
-        type = valueType;
-        value = valueStart;
-        end = Bson.valueEnd(bytes, type, value, terminator);
+    /** Moves onto the next field only if it is an {@code _id} that holds an ObjectId, as drivers send first. */
+    boolean nextIfObjectId() {
+        if (terminator - end < IdInsertion.FIELD_SIZE
+                || bytes.get(end) != Bson.OBJECT_ID
+                || bytes.getInt(end + 1) != Bson.ID_NAME) {
+            return false;
+        }
+        type = Bson.OBJECT_ID;
+        start = end;
+        end += IdInsertion.FIELD_SIZE;
+        value = end - Bson.OBJECT_ID_SIZE;
+        return true;
+    }
+
+    /** Whether no field of this document comes before. */
+    boolean isFirstOf(int document) {
+        return start == document + Integer.BYTES;
+    }
+
+    /** Like {@link #next}, but may pass over fields that are neither {@code _id} nor nested. */
+    boolean nextOfNote() {
+        end = PlainFields.skip(bytes, end, terminator);
+        return next();
     }
 
     /** Moves on to the next field of this name. */

@@ -20,7 +20,6 @@ final class StatementWalker {
     private final Mentions mentions = new Mentions();
     private final Field field;
     private final Field nested;
-    private final Field absent;
     private int statements;
     private boolean wellFormed = true;
     private boolean inline;
@@ -32,7 +31,6 @@ final class StatementWalker {
         this.bytes = message.bytes;
         this.field = new Field(bytes);
         this.nested = new Field(bytes);
-        this.absent = new Field(bytes);
     }
 
     WriteCommand walk() {
@@ -112,32 +110,29 @@ final class StatementWalker {
     }
 
     private void insert(int document, String namespace) {
-        int first = document + Integer.BYTES;
-        int terminator = document + bytes.getInt(document) - 1;
-        // Without a cursor, so that the position stays in a register: this loop sees every field of every document.
-        for (int at = first; at < terminator; ) {
-            byte valueType = bytes.get(at);
-            int value = Bson.cstringEnd(bytes, at + 1, terminator);
-            if (value == at + 1 + Integer.BYTES && bytes.getInt(at + 1) == Bson.ID_NAME) {
-                field.open(document).moveTo(at, valueType, value);
-                supplied(namespace, at == first);
-                return;
+        if (field.open(document).nextIfObjectId() || seekId()) {
+            if (idAt == null) {
+                idAt = field.isFirstOf(document)
+                        ? IdPosition.FIRST
+                        : field.isLast() ? IdPosition.LAST : IdPosition.MIDDLE;
             }
-            at = Bson.valueEnd(bytes, valueType, value, terminator);
-            if ((valueType == Bson.DOCUMENT || valueType == Bson.ARRAY) && wellFormed) {
-                wellFormed = isSound(value);
-            }
+            spans.add(statements, namespace, field.isHexId() ? Kind.SUPPLIED_AS_HEX : Kind.SUPPLIED, field);
+            return;
         }
         boolean full = bytes.getInt(document) + IdInsertion.FIELD_SIZE > MAX_DOCUMENT_SIZE;
-        spans.add(statements, namespace, full ? Kind.MISSING_AND_FULL : Kind.MISSING, absent);
+        spans.add(statements, namespace, full ? Kind.MISSING_AND_FULL : Kind.MISSING, field);
     }
 
-    /** The cursor stands on the {@code _id}. */
-    private void supplied(String namespace, boolean first) {
-        if (idAt == null) {
-            idAt = first ? IdPosition.FIRST : field.isLast() ? IdPosition.LAST : IdPosition.MIDDLE;
+    private boolean seekId() {
+        while (field.nextOfNote()) {
+            if (field.is("_id")) {
+                return true;
+            }
+            if (field.hasFields() && wellFormed) {
+                wellFormed = isSound(field.valueStart());
+            }
         }
-        spans.add(statements, namespace, field.isHexId() ? Kind.SUPPLIED_AS_HEX : Kind.SUPPLIED, field);
+        return false;
     }
 
     /** The server's complaint about broken BSON quotes the document's id, so adding one would change the reply. */
