@@ -26,6 +26,11 @@ public record Run(
         return new Run(first, count, IdType.OBJECT_ID, origin, outcome, 0, false, false);
     }
 
+    /** Whether the two can be one run. */
+    public boolean isContinuedBy(Run next) {
+        return slice(count, next.count).equals(next) && (next.first == null || next.first.counter() != 0);
+    }
+
     /** So many of its documents, from this position on. */
     public Run slice(int from, int length) {
         return new Run(

@@ -59,7 +59,7 @@ final class ExportCommand implements Callable<Integer> {
         if (missed) {
             Misses.write(logs, selection, wanted, format, out).forEach(this::warn);
         } else {
-            Export.write(logs, new Export.Selection(selection::hasNamespace, wanted), format, out, this::warn);
+            Export.write(logs, selection::hasNamespace, wanted, format, out, this::warn);
         }
         return Exit.OK;
     }

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Joins what a write asked, what the proxy added and what the server said into the runs of the log. */
@@ -155,8 +154,8 @@ final class Runs {
         if (part != null) {
             int last = part.runs.size() - 1;
             Run previous = part.runs.get(last);
-            if (continues(previous, run)) {
-                part.runs.set(last, resized(previous, previous.first(), previous.count() + run.count()));
+            if (previous.isContinuedBy(run)) {
+                part.runs.set(last, previous.slice(0, previous.count() + run.count()));
                 return part;
             }
         }
@@ -167,17 +166,5 @@ final class Runs {
         }
         part.runs.add(run);
         return part;
-    }
-
-    private static boolean continues(Run run, Run next) {
-        Oid expected = run.first() == null ? null : run.first().plus(run.count());
-        return Objects.equals(expected, next.first())
-                && (expected == null || expected.counter() != 0)
-                && resized(run, next.first(), next.count()).equals(next);
-    }
-
-    private static Run resized(Run run, @Nullable Oid first, int count) {
-        return new Run(
-                first, count, run.type(), run.origin(), run.outcome(), run.code(), run.duplicateId(), run.retried());
     }
 }

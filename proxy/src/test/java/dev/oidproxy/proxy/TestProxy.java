@@ -103,11 +103,10 @@ record TestProxy(ProxyServer server, Path auditDir) implements AutoCloseable {
     }
 
     static List<Document> export(List<Path> logs, String namespace, Outcome... outcomes) {
-        Export.Selection selection =
-                new Export.Selection(namespace::equals, Set.of(outcomes.length == 0 ? Outcome.values() : outcomes));
+        Set<Outcome> wanted = Set.of(outcomes.length == 0 ? Outcome.values() : outcomes);
         StringWriter out = new StringWriter();
         try {
-            Export.write(logs, selection, Rows.Format.JSON, out, warning -> {});
+            Export.write(logs, namespace::equals, wanted, Rows.Format.JSON, out, warning -> {});
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -21,25 +21,30 @@ public final class Export {
     private static final int MAX_HELD_RUNS = 100_000;
 
     private final Rows rows;
-    private final Selection selection;
+    private final Predicate<String> namespaces;
+    private final Set<Outcome> outcomes;
     private final Consumer<String> warnings;
     private final Timestamps timestamps = new Timestamps();
     private long unread;
 
-    public record Selection(Predicate<String> namespaces, Set<Outcome> outcomes) {}
-
-    private Export(Rows rows, Selection selection, Consumer<String> warnings) {
+    private Export(Rows rows, Predicate<String> namespaces, Set<Outcome> outcomes, Consumer<String> warnings) {
         this.rows = rows;
-        this.selection = selection;
+        this.namespaces = namespaces;
+        this.outcomes = outcomes;
         this.warnings = warnings;
     }
 
     /** The warnings are sentences on what the log, and so the export, may lack. */
     public static void write(
-            List<Path> logs, Selection selection, Rows.Format format, Writer out, Consumer<String> warnings)
+            List<Path> logs,
+            Predicate<String> namespaces,
+            Set<Outcome> outcomes,
+            Rows.Format format,
+            Writer out,
+            Consumer<String> warnings)
             throws IOException {
         Rows rows = new Rows(out, format, List.of());
-        Export export = new Export(rows, selection, warnings);
+        Export export = new Export(rows, namespaces, outcomes, warnings);
         Settlement settlement = new Settlement(MAX_HELD_RUNS, export::write, export::note, delayed -> {});
         LogReader.read(logs, settlement, damage -> warnings.accept(damage.detail()), fraction -> {});
         settlement.drain();
@@ -52,11 +57,11 @@ public final class Export {
 
     private void write(Settled settled) {
         Event.Write write = settled.write();
-        if (!selection.namespaces().test(write.ns())) {
+        if (!namespaces.test(write.ns())) {
             return;
         }
         for (Run run : write.runs()) {
-            if (selection.outcomes().contains(run.outcome())) {
+            if (outcomes.contains(run.outcome())) {
                 rows.write(write, run);
             }
         }

@@ -157,16 +157,11 @@ final class Retries {
             }
             List<Run> runs = document.part.runs;
             Run last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
-            if (last != null && continues(last, document.run)) {
+            if (last != null && last.isContinuedBy(document.run)) {
                 runs.set(runs.size() - 1, last.slice(0, last.count() + 1));
             } else {
                 runs.add(document.run);
             }
         }
-    }
-
-    private static boolean continues(Run run, Run document) {
-        Oid id = document.first();
-        return run.slice(run.count(), 1).equals(document) && (id == null || id.counter() != 0);
     }
 }

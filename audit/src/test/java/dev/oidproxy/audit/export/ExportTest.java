@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,19 +21,23 @@ import tools.jackson.databind.json.JsonMapper;
 
 class ExportTest {
     private static final List<Path> SAMPLE = List.of(Path.of("src/test/resources/format-1"));
-    private static final Export.Selection ALL = new Export.Selection(ns -> true, EnumSet.allOf(Outcome.class));
 
     private final List<String> warnings = new ArrayList<>();
 
-    private List<String> export(Export.Selection selection, Rows.Format format) throws IOException {
+    private List<String> export(Rows.Format format) throws IOException {
+        return export(ns -> true, EnumSet.allOf(Outcome.class), format);
+    }
+
+    private List<String> export(Predicate<String> namespaces, Set<Outcome> outcomes, Rows.Format format)
+            throws IOException {
         StringWriter out = new StringWriter();
-        Export.write(SAMPLE, selection, format, out, warnings::add);
+        Export.write(SAMPLE, namespaces, outcomes, format, out, warnings::add);
         return out.toString().lines().toList();
     }
 
     @Test
     void eachDocumentIsALineWithItsFinalOutcome() throws IOException {
-        List<String> lines = export(ALL, Rows.Format.JSON);
+        List<String> lines = export(Rows.Format.JSON);
 
         assertThat(lines.get(2)).isEqualTo("""
                 {"id":"6acc348d0a1b2c3d4e00000c","ns":"shop.orders","origin":"proxy","outcome":"stored",\
@@ -56,13 +61,13 @@ class ExportTest {
 
     @Test
     void whatTheLogLacksIsSaid() throws IOException {
-        export(ALL, Rows.Format.JSON);
+        export(Rows.Format.JSON);
         assertThat(String.join("\n", warnings)).contains("documents lost from it: 12", "could not read");
     }
 
     @Test
     void csvHasAHeaderAndOnlyWhatWasSelected() throws IOException {
-        assertThat(export(new Export.Selection("shop.orders"::equals, Set.of(FAILED)), Rows.Format.CSV))
+        assertThat(export("shop.orders"::equals, Set.of(FAILED), Rows.Format.CSV))
                 .containsExactly(
                         "id,ns,origin,outcome,generator,app,driver,client,time",
                         "6acc348d25e7f1e741ffffff,shop.orders,client,failed,25e7f1e741,"
