@@ -73,9 +73,12 @@ class ReportTest {
             {"report", log, "--format", "json"},
             {"report", log, "--format", "html"},
             {"trace", SampleLog.slowId(5).toString(), log},
+            {"export", log},
             {"export", log, "--missed", "--format", "csv"}
         }) {
-            assertThat(Invocation.of(command).out()).contains("onerror").doesNotContain("\u001b", "\u202e", "[2J\n");
+            assertThat(Invocation.of(command).out())
+                    .contains("onerror")
+                    .doesNotContain("\u001b", "\u202e", "\u007f", "[2J\n");
         }
         assertThat(Invocation.of("export", log, "--missed", "--format", "csv").out())
                 .contains("'=</script>");

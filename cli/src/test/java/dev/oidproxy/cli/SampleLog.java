@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
  * ids left to the server, and a poller that follows the right clock.
  */
 final class SampleLog {
-    static final String HOSTILE = "=</script><img src=x onerror=\"document.title='hit'\">\u001b[2J\n\u202e";
+    static final String HOSTILE = "=</script><img src=x onerror=\"document.title='hit'\">\u001b[2J\n\u202e\u007f";
     static final long START = 1_800_000_000L;
     static final long SERVER = 0x5e_5e5e_5e5eL;
     static final long PROXY = 0x9c_0000_0001L;

@@ -2,6 +2,7 @@ package dev.oidproxy.audit.export;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.PrintableJson;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.log.Timestamps;
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.StreamWriteFeature;
-import tools.jackson.core.json.JsonFactory;
-import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.dataformat.csv.CsvMapper;
 import tools.jackson.dataformat.csv.CsvSchema;
 import tools.jackson.dataformat.csv.CsvWriteFeature;
@@ -41,9 +40,8 @@ public final class Rows implements AutoCloseable {
         this.format = format;
         this.columns = Stream.concat(COLUMNS.stream(), furtherColumns.stream()).toList();
         if (format == Format.JSON) {
-            out = JsonFactory.builder()
+            out = PrintableJson.factory()
                     .rootValueSeparator("")
-                    .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
                     .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
                     .build()
                     .createGenerator(ObjectWriteContext.empty(), writer);

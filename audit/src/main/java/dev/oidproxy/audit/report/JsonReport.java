@@ -1,10 +1,10 @@
 package dev.oidproxy.audit.report;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.oidproxy.audit.PrintableJson;
 import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.objectid.Oid;
 import java.io.PrintWriter;
-import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.json.JsonMapper;
@@ -13,11 +13,9 @@ import tools.jackson.databind.ser.std.ToStringSerializer;
 
 /** The report for a script. The components of {@link Summary} are its fields. */
 public final class JsonReport {
-    /** Escaping all but ASCII keeps a client's text from acting on a terminal. */
-    static final JsonMapper MAPPER = JsonMapper.builder()
+    static final JsonMapper MAPPER = JsonMapper.builder(PrintableJson.factory().build())
             .addModule(new SimpleModule().addSerializer(Oid.class, ToStringSerializer.instance))
             .enable(EnumFeature.WRITE_ENUMS_TO_LOWERCASE)
-            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
             .enable(SerializationFeature.INDENT_OUTPUT)
             .build();
 

@@ -3,6 +3,7 @@ package dev.oidproxy.lab.compare;
 import static dev.oidproxy.audit.Text.label;
 import static dev.oidproxy.audit.Text.printable;
 
+import dev.oidproxy.audit.PrintableJson;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.lab.compare.Result.Verdict;
 import java.io.IOException;
@@ -110,7 +111,7 @@ public record Report(
     }
 
     public void printJson(PrintWriter out) {
-        JsonMapper json = JsonMapper.shared();
+        JsonMapper json = new JsonMapper(PrintableJson.factory().build());
         ObjectNode root = json.createObjectNode();
         root.putObject("server").put("version", server.version()).put("topology", label(server.topology()));
         root.putPOJO("warnings", warnings);
