@@ -1,6 +1,7 @@
 package dev.oidproxy.bench.speed;
 
 import dev.oidproxy.bench.ProxyProcess;
+import dev.oidproxy.config.SettingsLoader;
 import dev.oidproxy.lab.server.ServerProcess;
 import dev.oidproxy.lab.server.Workspace;
 import dev.oidproxy.lab.wire.Documents;
@@ -11,13 +12,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A way to the server, and the process in between, if any. */
 record Hop(String name, int port, @Nullable Process process) implements AutoCloseable {
     /** As many as {@code serve} takes by default. */
-    private static final int THREADS = Math.max(1, Math.min(Runtime.getRuntime().availableProcessors() / 2, 4));
+    private static final int THREADS =
+            SettingsLoader.load(Map.of(), Map.of()).network().threads();
 
     static Hop direct(ServerProcess server) {
         return new Hop("direct", server.port(), null);
