@@ -57,7 +57,12 @@ public final class PagingRead {
         }
         boolean filtered = false;
         while (stage.next()) {
-            filtered |= !NEUTRAL_STAGES.contains(stage.document().first().name());
+            String name = stage.document().first().name();
+            if (name.equals("$out") || name.equals("$merge")) {
+                // It never comes back for what a cut would keep from it, and $out replaces its target.
+                return null;
+            }
+            filtered |= !NEUTRAL_STAGES.contains(name);
         }
         return new PagingRead(command, matches ? match.document() : Document.EMPTY, filtered);
     }

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which reads the fence touches on a real server, and what the log keeps of a poller. */
 class FenceIT extends ProxyFixture {
@@ -62,6 +64,22 @@ class FenceIT extends ProxyFixture {
         assertThat(names(connection.run(command("{find: 'c', sort: {_id: -1}}"))))
                 .contains("new");
         assertThat(names(connection.run(command("{find: 'c'}")))).contains("new");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"{$out: 'c'}, c", "{$merge: 'copy'}, copy"})
+    void aPipelineThatWritesGetsEveryDocument(String stage, String target) throws IOException {
+        RawConnection connection = start("fence", database + ".*", "fence-lag", "1m");
+        connection.run(Traffic.insertOf(database, 100));
+
+        connection.run(command(
+                "{aggregate: 'c', pipeline: [{$sort: {_id: 1}}, {$group: {_id: '$_id'}}, %s], cursor: {}}", stage));
+
+        assertThat(connection
+                        .run(command("{count: '%s'}", target))
+                        .getNumber("n")
+                        .intValue())
+                .isEqualTo(100);
     }
 
     @Test
