@@ -9,13 +9,13 @@ public final class Bson {
     public static final byte ABSENT = 0;
     static final byte DOUBLE = 1;
     static final byte STRING = 2;
-    static final byte DOCUMENT = 3;
+    public static final byte DOCUMENT = 3;
     public static final byte ARRAY = 4;
     static final byte BINARY = 5;
     static final byte UNDEFINED = 6;
     public static final byte OBJECT_ID = 7;
     static final byte BOOLEAN = 8;
-    static final byte DATE = 9;
+    public static final byte DATE = 9;
     static final byte NULL = 10;
     static final byte REGEX = 11;
     static final byte DB_POINTER = 12;
@@ -26,8 +26,8 @@ public final class Bson {
     static final byte TIMESTAMP = 17;
     static final byte INT64 = 18;
     static final byte DECIMAL = 19;
-    static final byte MAX_KEY = 127;
-    static final byte MIN_KEY = -1;
+    public static final byte MAX_KEY = 127;
+    public static final byte MIN_KEY = -1;
 
     static final int EMPTY_DOCUMENT_SIZE = 5;
     static final int OBJECT_ID_SIZE = 12;

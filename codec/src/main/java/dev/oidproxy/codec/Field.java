@@ -148,6 +148,11 @@ public final class Field {
         };
     }
 
+    /** The seconds of a BSON timestamp, which is how servers give a cluster time. */
+    public long timestampSeconds(long otherwise) {
+        return type == Bson.TIMESTAMP ? bytes.getLong(value) >>> Integer.SIZE : otherwise;
+    }
+
     /** A boolean, or a number read as one. */
     public boolean flag(boolean otherwise) {
         return type == Bson.BOOLEAN ? bytes.get(value) != 0 : number(otherwise ? 1 : 0) != 0;

@@ -8,6 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@SuppressWarnings("deprecation")
 class PagingReadTest {
     private static byte[] bson(String json) {
         return Wire.bson(json.replace("FENCE", "{_id: {$not: {$gte: ID}}}").replace("ID", "{$oid: '" + FIRST + "'}"));

@@ -5,7 +5,7 @@ import dev.oidproxy.audit.Event.Poll;
 import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.codec.Commands;
 import dev.oidproxy.codec.Document;
-import dev.oidproxy.codec.PagingRead;
+import dev.oidproxy.codec.internal.IdRead;
 import dev.oidproxy.objectid.Oid;
 import org.jspecify.annotations.Nullable;
 
@@ -25,21 +25,29 @@ final class Readers {
         this.journal = journal;
     }
 
-    synchronized Exchange poll(Client client, String namespace, PagingRead read) {
+    /**
+     * Called as a read goes to the server, after any hold.
+     *
+     * @param cutAt the bound at which the fence cut it
+     */
+    synchronized Exchange sent(
+            Client client, IdRead read, @Nullable Oid cutAt, boolean secondary, long serverOffsetMicros) {
+        String namespace = read.namespace();
+        boolean narrowed = read.filtered() || read.skip() > 0 || read.range().upper() != null;
         any = true;
         Reader reader = readers.getOrAdd(new Key(client.app(), client.host(), namespace), Reader::new, forgotten -> {});
         long now = journal.now();
-        Oid bound = read.bound();
+        Oid bound = read.range().lower();
         if (bound != null && !bound.equals(reader.bound)) {
             long answered = reader.inFlight > 0 ? now : reader.answered;
             Poll.Previous previous = reader.reads == 0 ? null : new Poll.Previous(reader.asked, answered, reader.reads);
-            boolean filtered = read.filtered() || reader.filtered;
+            boolean filtered = narrowed || reader.filtered;
             journal.recordNow((timing, index) ->
-                    new Poll(timing, client, namespace, bound, read.inclusive(), filtered, previous));
+                    new Poll(timing, client, namespace, bound, read.range().lowerInclusive(), filtered, previous));
             reader.reads = 0;
         }
         reader.bound = bound;
-        reader.filtered = read.filtered();
+        reader.filtered = narrowed;
         reader.asked = now;
         reader.reads++;
         reader.inFlight++;

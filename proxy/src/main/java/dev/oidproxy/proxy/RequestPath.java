@@ -7,10 +7,14 @@ import dev.oidproxy.codec.Document;
 import dev.oidproxy.codec.Header;
 import dev.oidproxy.codec.IdInsertion;
 import dev.oidproxy.codec.Message;
-import dev.oidproxy.codec.PagingRead;
 import dev.oidproxy.codec.UnreadableException;
 import dev.oidproxy.codec.WriteCommand;
 import dev.oidproxy.codec.WriteType;
+import dev.oidproxy.codec.internal.IdInterval;
+import dev.oidproxy.codec.internal.IdRead;
+import dev.oidproxy.codec.internal.Read;
+import dev.oidproxy.codec.internal.ReadEdits;
+import dev.oidproxy.objectid.Oid;
 import java.nio.ByteBuffer;
 
 /** From the client to the server: reads each request's name and decides who handles it. */
@@ -119,18 +123,21 @@ final class RequestPath implements FrameReader.Sink {
     }
 
     private Exchange read(Request request) {
-        PagingRead read = PagingRead.of(request.message().body());
-        if (read == null) {
+        Document command = request.message().body();
+        if (!(Read.of(command) instanceof IdRead read)) {
             return Exchange.PLAIN;
         }
-        String namespace = read.namespace();
-        if (services.fence().restrains(namespace, peer.client().app())
+        Oid bound = null;
+        if (read.order() == IdRead.Order.ASCENDING
+                && read.isolation() != IdRead.Isolation.TRANSACTION
+                && !read.writes()
+                && services.fence().restrains(read.namespace(), peer.client().app())
                 && request.message().checksumMatches()) {
-            request.frame()
-                    .apply(request.message()
-                            .withBody(read.below(services.fence().bound(namespace))));
+            bound = services.fence().bound(read.namespace());
+            request.frame().apply(request.message().withBody(ReadEdits.hiding(command, IdInterval.above(bound, true))));
         }
-        return services.readers().poll(peer.client(), namespace, read);
+        return services.readers()
+                .sent(peer.client(), read, bound, false, connection.member().clockOffsetMicros());
     }
 
     private void forwardUnread(Frame frame, boolean expectsReply, Reason reason) {

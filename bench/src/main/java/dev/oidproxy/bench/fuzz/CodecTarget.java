@@ -7,11 +7,14 @@ import dev.oidproxy.codec.Document;
 import dev.oidproxy.codec.Edit;
 import dev.oidproxy.codec.Header;
 import dev.oidproxy.codec.Message;
-import dev.oidproxy.codec.PagingRead;
 import dev.oidproxy.codec.UnreadableException;
 import dev.oidproxy.codec.WriteCommand;
 import dev.oidproxy.codec.WriteReply;
 import dev.oidproxy.codec.WriteType;
+import dev.oidproxy.codec.internal.IdInterval;
+import dev.oidproxy.codec.internal.IdRead;
+import dev.oidproxy.codec.internal.Read;
+import dev.oidproxy.codec.internal.ReadEdits;
 import dev.oidproxy.objectid.Oid;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -95,18 +98,24 @@ public final class CodecTarget {
             unlessRefused(() -> WriteCommand.read(type, message))
                     .ifPresent(command -> AddedIds.check(message, plain, command));
         } else if (name.equals("find") || name.equals("aggregate")) {
-            unlessRefused(() -> PagingRead.of(message.body())).ifPresent(read -> fence(message, read));
+            if (unlessRefused(() -> Read.of(message.body())).orElse(null) instanceof IdRead read) {
+                fence(message, read);
+            }
         }
     }
 
-    private static void fence(Message message, PagingRead read) {
-        unlessRefused(() -> read.below(Oid.firstOf(1))).ifPresent(body -> {
+    private static void fence(Message message, IdRead read) {
+        IdInterval hidden = IdInterval.above(Oid.firstOf(1), true);
+        unlessRefused(() -> ReadEdits.probe(message.body(), hidden, true, 0, 1));
+        unlessRefused(() -> ReadEdits.hiding(message.body(), hidden)).ifPresent(body -> {
             Message edited = Message.parse(apply(message.withBody(body)));
             require(edited.checksumMatches(), "a fenced read has the right checksum");
             require(edited.body().fingerprint() == body.fingerprint(), "a fenced read has the new body");
-            PagingRead again = PagingRead.of(edited.body());
-            require(again != null && again.namespace().equals(read.namespace()), "a fenced read still pages there");
-            require(again != null && again.filtered(), "a fenced read has one more condition");
+            require(
+                    Read.of(edited.body()) instanceof IdRead again
+                            && again.namespace().equals(read.namespace())
+                            && again.range().secondAfter() <= 1,
+                    "a fenced read ends at the bound, in the same namespace");
         });
     }
 
