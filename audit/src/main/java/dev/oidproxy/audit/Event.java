@@ -118,6 +118,44 @@ public sealed interface Event {
         public record Previous(long asked, long answered, int reads) {}
     }
 
+    /** One read that the fence was asked to protect, and did not. */
+    record Unfenced(Timing timing, Client client, String ns, Cause cause) implements Request {
+        public enum Cause {
+            /** Still held at {@code fence-max-wait}. */
+            MAX_WAIT,
+            /** Near its own {@code maxTimeMS}. */
+            MAX_TIME,
+            /** Near the time after which this reader last hung up. */
+            HANG_UP,
+            /** The proxy was stopping. */
+            DRAIN,
+            /** It reads at a fixed earlier time. */
+            SNAPSHOT,
+            SECONDARY,
+            /** A majority read of writes that were acknowledged with less. */
+            WEAK_WRITES,
+            TRANSACTION,
+            /** A tailable cursor of a reader that is not known to resume by {@code _id}. */
+            TAILABLE,
+            /** {@code $out} or {@code $merge}. */
+            PIPELINE_WRITES,
+            /** Ids dated more than {@code fence-max-hold} ahead were not hidden. */
+            FUTURE_IDS,
+            /** An application named in {@code fence-app} read with no {@code _id} range or order. */
+            NOT_BY_ID,
+            /** A legacy OP_QUERY, a bad checksum, or too large to edit. */
+            NOT_EDITABLE;
+
+            /**
+             * Whether the fence held the read and stopped waiting, as opposed to not applying at all. An open-ended read
+             * was then cut at the bound, and one with an upper end went uncut.
+             */
+            public boolean gaveUp() {
+                return this == MAX_WAIT || this == MAX_TIME || this == HANG_UP || this == DRAIN;
+            }
+        }
+    }
+
     /** A message that may have inserted documents was forwarded without being understood. */
     record Unread(Timing timing, Client client, Reason reason) implements Request {}
 

@@ -30,6 +30,7 @@ public final class Analysis {
     private final Observer observer;
     private final Findings findings = new Findings();
     private final Gaps gaps = new Gaps(findings);
+    private final UnfencedReads unfenced = new UnfencedReads(findings);
     private final Servers servers = new Servers();
     private final Tally<Origin> origins = new Tally<>(Origin.class);
     private final Tally<Outcome> outcomes = new Tally<>(Outcome.class);
@@ -107,6 +108,8 @@ public final class Analysis {
             landings.advance(poll.time());
             boolean seenWritten = seen.contains(poll.bound());
             readers.poll(entry.proxy(), poll, namespace(poll.ns()), seenWritten);
+        } else if (event instanceof Event.Unfenced read) {
+            unfenced.add(read);
         } else if (event instanceof Event.Unread unread) {
             gaps.unread(unread);
         } else if (event instanceof Event.Gap gap) {

@@ -52,6 +52,7 @@ public record Finding(
         MISSED_BY_READER(
                 Severity.WARNING,
                 "Backfill from `export --missed`, then put the namespace behind --fence or move the reader to a change stream."),
+        UNFENCED_READER(Severity.WARNING, "Check what those readers may lack with `export --missed`."),
         AUDIT_GAP(
                 Severity.WARNING,
                 "Do not take the log as complete for that time; compare with the database if it matters."),

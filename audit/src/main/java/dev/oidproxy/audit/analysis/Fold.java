@@ -15,7 +15,15 @@ final class Fold {
     private static final int EXAMPLES = 3;
     private static final int APPS = 8;
 
-    record Evidence(String text, Map<String, Object> details) {}
+    /** @param advice null if that of the kind will do */
+    record Evidence(
+            String text,
+            Map<String, Object> details,
+            @Nullable String advice) {
+        Evidence(String text, Map<String, Object> details) {
+            this(text, details, null);
+        }
+    }
 
     private final Finding.Kind kind;
     private final String subject;
@@ -82,7 +90,7 @@ final class Fold {
                 List.copyOf(examples),
                 List.copyOf(apps),
                 now.text(),
-                kind.advice(),
+                now.advice() == null ? kind.advice() : now.advice(),
                 new TreeMap<>(now.details()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.log;
 
+import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.IdType;
 import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Origin;
@@ -16,6 +17,7 @@ final class Labels<E extends Enum<E>> {
     static final Labels<Origin> ORIGIN = new Labels<>(Origin.class);
     static final Labels<Outcome> OUTCOME = new Labels<>(Outcome.class);
     static final Labels<Reason> REASON = new Labels<>(Reason.class);
+    static final Labels<Event.Unfenced.Cause> CAUSE = new Labels<>(Event.Unfenced.Cause.class);
     static final Labels<Layout.Position> POSITION = new Labels<>(Layout.Position.class);
     static final Labels<IdType> ID_TYPE = new Labels<>(IdType.class);
 

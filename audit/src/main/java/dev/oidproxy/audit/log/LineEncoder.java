@@ -56,6 +56,8 @@ final class LineEncoder {
             json.text("outcome", Labels.OUTCOME.of(transaction.outcome())).numberUnlessZero("code", transaction.code());
         } else if (event instanceof Event.Poll poll) {
             poll(poll);
+        } else if (event instanceof Event.Unfenced read) {
+            request("unfenced", read).text("ns", read.ns()).text("reason", Labels.CAUSE.of(read.cause()));
         } else if (event instanceof Event.Unread unread) {
             request("unread", unread).text("reason", Labels.REASON.of(unread.reason()));
         } else if (event instanceof Event.Server server) {

@@ -8,7 +8,6 @@ import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Outcome;
-import dev.oidproxy.audit.Reason;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Session;
 import dev.oidproxy.audit.Timing;
@@ -64,7 +63,7 @@ final class LineFields {
     private @Nullable String app;
     private @Nullable String driver;
     private @Nullable String driverVersion;
-    private @Nullable Reason reason;
+    private @Nullable String reason;
     private @Nullable Outcome outcome;
     private Layout.@Nullable Position idAt;
     private @Nullable Oid bound;
@@ -111,7 +110,7 @@ final class LineFields {
             case "unanswered" -> unanswered = json.getBooleanValue();
             case "code" -> code = json.getIntValue();
             case "concernCode" -> concernCode = json.getIntValue();
-            case "reason" -> reason = Labels.REASON.parse(text(json));
+            case "reason" -> reason = text(json);
             case "part" -> part = json.getIntValue();
             case "parts" -> parts = json.getIntValue();
             case "outcome" -> outcome = Labels.OUTCOME.parse(text(json));
@@ -153,7 +152,9 @@ final class LineFields {
             case "transaction" ->
                 new Event.Transaction(timing(), client(), need(session(), "session"), need(outcome, "outcome"), code);
             case "poll" -> poll();
-            case "unread" -> new Event.Unread(timing(), client(), need(reason, "reason"));
+            case "unread" -> new Event.Unread(timing(), client(), Labels.REASON.parse(need(reason, "reason")));
+            case "unfenced" ->
+                new Event.Unfenced(timing(), client(), need(ns, "ns"), Labels.CAUSE.parse(need(reason, "reason")));
             case "server" -> new Event.Server(at, need(address, "address"), mongos, generator, clockOffset);
             case "gap" -> new Event.Gap(at, need(since, "since"), records, documents);
             case "start" -> start(at);
@@ -189,7 +190,7 @@ final class LineFields {
                 !unanswered,
                 code,
                 concernCode,
-                reason,
+                reason == null ? null : Labels.REASON.parse(reason),
                 part,
                 parts,
                 need(runs, "ids"),

@@ -15,6 +15,7 @@ public final class Report {
             Finding.Kind.CLOCK_SKEW, "a clock is off",
             Finding.Kind.CLOCK_STEP, "a clock went back",
             Finding.Kind.MISSED_BY_READER, "a reader went past documents",
+            Finding.Kind.UNFENCED_READER, "the fence did not protect a reader",
             Finding.Kind.MIXED_ID_TYPES, "a collection has several types of _id",
             Finding.Kind.HEX_STRING_ID, "ObjectIds were stored as strings",
             Finding.Kind.AUDIT_GAP, "the log is incomplete");

@@ -40,6 +40,9 @@ public record Selection(
         if (event instanceof Event.Poll poll) {
             return covers(poll.time()) && hasNamespace(poll.ns());
         }
+        if (event instanceof Event.Unfenced read) {
+            return covers(read.time()) && hasNamespace(read.ns());
+        }
         if (event instanceof Event.Unread unread) {
             return covers(unread.time()) && matches(apps, unread.client().app());
         }
