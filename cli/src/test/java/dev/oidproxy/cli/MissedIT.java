@@ -37,8 +37,6 @@ import org.bson.types.ObjectId;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** A real poller loses documents to real writers; {@code export --missed} is compared with the database. */
 class MissedIT {
@@ -67,22 +65,22 @@ class MissedIT {
 
     @Test
     void clientsAndTheProxyMakeTheIds() throws Exception {
-        List<JsonNode> rows = run(
+        MissedRows missed = run(
                 TestServers.shared(),
                 "assign",
                 List.of(withClock(0x10_0000_0000L, 0), withClock(0xf0_0000_0000L, -3), withoutIds(300)));
 
-        assertThat(rows).anyMatch(MissedIT::isCertain);
+        assertThat(missed.certain()).isNotEmpty();
     }
 
     @Test
     void theServerMakesSomeIds() throws Exception {
-        List<JsonNode> rows = run(
+        MissedRows missed = run(
                 TestServers.shared(),
                 "observe",
                 List.of(withClock(0xff_ffff_fff0L, 0), withoutIds(20), withoutIds(20)));
 
-        assertThat(rows)
+        assertThat(missed.rows())
                 .anyMatch(row -> row.get("id").isNull() && row.get("count").asInt() == 20);
     }
 
@@ -98,13 +96,14 @@ class MissedIT {
             }
         };
         try (ReplicaSet set = ReplicaSet.start(1, ServerOptions.forTests())) {
-            assertThat(run(set, "observe", List.of(slowly, withoutIds(1)))).anyMatch(MissedIT::isCertain);
+            assertThat(run(set, "observe", List.of(slowly, withoutIds(1))).certain())
+                    .isNotEmpty();
         }
     }
 
-    private List<JsonNode> run(Deployment server, String mode, List<Writer> writers) throws Exception {
+    private MissedRows run(Deployment server, String mode, List<Writer> writers) throws Exception {
         String database = TestServers.newDatabase();
-        TreeSet<String> lost = new TreeSet<>();
+        TreeSet<ObjectId> lost = new TreeSet<>();
         ExecutorService threads = Executors.newCachedThreadPool();
         try (MongoClient direct = server.client();
                 ProxyLauncher.Running proxy = new InProcessProxy()
@@ -124,45 +123,22 @@ class MissedIT {
                     writing.getDatabase(database).getCollection("orders", RawBsonDocument.class);
             List<Future<?>> work = new ArrayList<>();
             writers.forEach(writer -> work.add(threads.submit(() -> repeat(writer, writing, orders))));
-            Set<String> got = poll(reading.getDatabase(database).getCollection("orders"), work);
+            Set<ObjectId> got = poll(reading.getDatabase(database).getCollection("orders"), work);
             for (Future<?> done : work) {
                 done.get();
             }
             direct.getDatabase(database)
                     .getCollection("orders")
                     .find()
-                    .forEach(document -> lost.add(document.getObjectId("_id").toHexString()));
+                    .forEach(document -> lost.add(document.getObjectId("_id")));
             got.forEach(lost::remove);
         } finally {
             threads.shutdownNow();
         }
-        List<JsonNode> rows = Invocation.of("export", "--missed", log.toString())
-                .out()
-                .lines()
-                .map(JsonMapper.shared()::readTree)
-                .toList();
-        Set<String> uncovered = new HashSet<>(lost);
-        for (JsonNode row : rows) {
-            boolean range = row.get("id").isNull();
-            Set<String> named = lost.subSet(
-                    row.get(range ? "from" : "id").asString(),
-                    true,
-                    row.get(range ? "to" : "id").asString(),
-                    true);
-            named.forEach(uncovered::remove);
-            if (isCertain(row)) {
-                assertThat(named.size())
-                        .as(row.toString())
-                        .isGreaterThanOrEqualTo(row.get("count").asInt());
-            }
-        }
+        MissedRows missed = MissedRows.of(log);
         assertThat(lost.size()).isPositive();
-        assertThat(uncovered).isEmpty();
-        return rows;
-    }
-
-    private static boolean isCertain(JsonNode row) {
-        return row.get("missed").asString().equals("certain");
+        missed.assertTrueTo(lost);
+        return missed;
     }
 
     private static MongoClient client(ProxyLauncher.Running proxy, String app) {
@@ -181,9 +157,9 @@ class MissedIT {
     }
 
     /** Pages until the writers are done and a page comes back empty. */
-    private static Set<String> poll(MongoCollection<Document> orders, List<Future<?>> writers)
+    private static Set<ObjectId> poll(MongoCollection<Document> orders, List<Future<?>> writers)
             throws InterruptedException {
-        Set<String> got = new HashSet<>();
+        Set<ObjectId> got = new HashSet<>();
         ObjectId last = null;
         for (boolean more = true; more; Thread.sleep(100)) {
             more = !writers.stream().allMatch(Future::isDone);
@@ -191,7 +167,7 @@ class MissedIT {
                     .sort(Sorts.ascending("_id"))
                     .limit(2000)) {
                 last = document.getObjectId("_id");
-                got.add(last.toHexString());
+                got.add(last);
                 more = true;
             }
         }
