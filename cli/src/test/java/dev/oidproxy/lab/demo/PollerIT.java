@@ -2,21 +2,20 @@ package dev.oidproxy.lab.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oidproxy.cli.MissedRows;
 import dev.oidproxy.cli.TestCli;
 import dev.oidproxy.lab.server.Deployment;
 import dev.oidproxy.lab.server.ReplicaSet;
 import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.server.TestServers;
-import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
-import org.bson.Document;
+import java.util.stream.Collectors;
+import org.bson.types.ObjectId;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,38 +49,20 @@ class PollerIT {
     private void check(Workload workload, Deployment server) throws IOException {
         try (Stage stage = new Stage(server.uri(), TestCli.PROXIES, new Demo.Options(server.uri(), logs, DURATION))) {
             Race race = Race.run(stage, workload);
-            NavigableSet<Oid> lost = new TreeSet<>(race.plain().lost());
-            List<Document> missed = TestCli.output(
-                            "export", "--missed", race.log().toString())
-                    .lines()
-                    .map(Document::parse)
-                    .toList();
+            MissedRows missed = MissedRows.of(race.log());
 
-            assertThat(race.fenced().lost()).as("lost behind the fence").isEmpty();
-            if (SURE_TO_LOSE.contains(workload)) {
-                assertThat(lost).as("lost without the fence").isNotEmpty();
-            }
-            Set<Oid> unlisted = new HashSet<>(lost);
-            for (Document row : missed) {
-                boolean plain = row.getString("reader").equals(Race.PLAIN_APP);
-                Set<Oid> named = plain ? within(row, lost) : Set.of();
-                named.forEach(unlisted::remove);
-                if (row.getString("missed").equals("certain")) {
-                    assertThat(named.size())
-                            .as("really lost of %s", row)
-                            .isGreaterThanOrEqualTo(row.getInteger("count"));
+            for (Race.Pair pair : race.pairs()) {
+                NavigableSet<ObjectId> lost =
+                        pair.plain().lost().stream().map(Ids::toDriver).collect(Collectors.toCollection(TreeSet::new));
+                assertThat(pair.fenced().lost())
+                        .as("lost by %s", pair.query().fencedApp())
+                        .isEmpty();
+                assertThat(missed.by(pair.query().fencedApp()).certain()).isEmpty();
+                if (SURE_TO_LOSE.contains(workload)) {
+                    assertThat(lost).as("lost by %s", pair.query().app).isNotEmpty();
                 }
+                missed.by(pair.query().app).assertTrueTo(lost);
             }
-            assertThat(unlisted.stream().sorted().limit(10))
-                    .as("the first of %d lost but not listed", unlisted.size())
-                    .isEmpty();
         }
-    }
-
-    private static Set<Oid> within(Document row, NavigableSet<Oid> ids) {
-        String id = row.getString("id");
-        Oid from = Oid.parse(id == null ? row.getString("from") : id);
-        Oid to = Oid.parse(id == null ? row.getString("to") : id);
-        return ids.subSet(from, true, to, true);
     }
 }

@@ -13,6 +13,7 @@ import org.slf4j.LoggerFactory;
 /** A {@link Race} for each workload that the server can run. */
 record Polling(Duration duration, List<Race> races) implements Measurement {
     private static final Logger LOG = LoggerFactory.getLogger(Polling.class);
+    private static final String FIGURES = "|documents|lost|share|delay|fenced: lost|fenced: delay";
 
     static Polling measure(Stage stage) throws IOException {
         List<Race> races = new ArrayList<>();
@@ -40,26 +41,39 @@ record Polling(Duration duration, List<Race> races) implements Measurement {
         screen.text(
                 "Two identical pollers read the same writes, one of them behind --fence at its defaults. Each asks every %d ms, and at once after a full page:",
                 Poller.PAUSE_MILLIS);
-        screen.verbatim("find({_id: {$gt: last}}).sort({_id: 1}).limit(" + Poller.LIMIT + ")");
+        screen.verbatim(Poller.Query.SORTED.text);
         screen.table(
-                "writers, for " + seconds(duration).replace(".00", "")
-                        + "|documents|lost|share|delay|fenced: lost|fenced: delay",
+                "writers, for " + seconds(duration).replace(".00", "") + FIGURES,
                 races,
-                race -> List.of(
-                        race.workload().description,
-                        race.documents(),
-                        race.plain().lost().size(),
-                        Screen.percent(race.plain().lost().size(), race.documents()),
-                        seconds(race.plain().medianDelay()),
-                        race.fenced().lost().size(),
-                        seconds(race.fenced().medianDelay())));
+                race -> row(race.workload().description, race, race.pairs().get(0)));
         if (races.size() < Workload.values().length) {
             screen.text("The workload with transactions was left out: it needs a replica set.");
         }
-        screen.text("A lost document is in the database, but the poller went past it. The delay is the median time from"
-                + " making a document to reading it. Single inserts run beside the large batches and the transactions."
-                + " The audit log can list what was lost:");
-        screen.verbatim(
-                "./oidproxy export --missed " + Screen.shellWord(races.get(0).log()));
+        screen.text(
+                "A lost document is in the database, but the poller went past it. The delay is the median time from"
+                        + " making a document to reading it. Single inserts run beside the large batches and the transactions.");
+
+        Race first = races.get(0);
+        screen.text(
+                "Other ways of reading by _id lose too. Beside the same %s, one reader did not sort, and one asked for"
+                        + " the time since its last run, with ids made from times:",
+                first.workload().description);
+        screen.table(
+                "query" + FIGURES,
+                first.pairs().subList(1, first.pairs().size()),
+                pair -> row(pair.query().text, first, pair));
+        screen.text("The audit log can list what each reader lost:");
+        screen.verbatim("./oidproxy export --missed " + Screen.shellWord(first.log()));
+    }
+
+    private static List<Object> row(String name, Race race, Race.Pair pair) {
+        return List.of(
+                name,
+                race.documents(),
+                pair.plain().lost().size(),
+                Screen.percent(pair.plain().lost().size(), race.documents()),
+                seconds(pair.plain().medianDelay()),
+                pair.fenced().lost().size(),
+                seconds(pair.fenced().medianDelay()));
     }
 }

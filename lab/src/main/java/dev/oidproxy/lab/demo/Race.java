@@ -15,26 +15,49 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** One workload, and two identical pollers that read the same writes through one proxy. Only one is behind the fence. */
-record Race(Workload workload, int documents, Poller.Result plain, Poller.Result fenced, Path log) {
-    static final String PLAIN_APP = "poller";
-    private static final String FENCED_APP = "fenced-poller";
-
+/** One workload, and for each query two identical readers of its writes. Only one of the two is behind the fence. */
+record Race(Workload workload, int documents, List<Pair> pairs, Path log) {
     /** Longer than anything may hold the fence by default. */
     private static final int CATCH_UP_SECONDS = 150;
 
+    record Pair(Poller.Query query, Poller.Result plain, Poller.Result fenced) {}
+
+    private record Twins(Poller.Query query, Poller plain, Poller fenced) {
+        Pair result(List<Oid> stored) {
+            return new Pair(query, plain.result(stored), fenced.result(stored));
+        }
+    }
+
     static Race run(Stage stage, Workload workload) throws IOException {
         String collection = "poller_" + Text.label(workload);
+        // The other queries have no limit, and beside large batches would take the cores from all else.
+        List<Poller.Query> queries =
+                workload == Workload.MIXED ? List.of(Poller.Query.values()) : List.of(Poller.Query.SORTED);
         Map<String, String> settings = Map.of(
-                "mode", workload.mode, "fence", stage.databaseName() + "." + collection, "fence-app", FENCED_APP);
+                "mode",
+                workload.mode,
+                "fence",
+                stage.databaseName() + "." + collection,
+                "fence-app",
+                queries.stream().map(Poller.Query::fencedApp).collect(Collectors.joining(",")));
         ExecutorService threads = Executors.newCachedThreadPool();
         try (Station proxy = stage.proxy(collection.replace('_', '-'), settings)) {
             List<Workload.Writer> writers = workload.prepare(proxy, collection);
-            Poller plain = new Poller(proxy.collection(PLAIN_APP, collection));
-            Poller fenced = new Poller(proxy.collection(FENCED_APP, collection));
+            List<Twins> twins = new ArrayList<>();
+            for (Poller.Query query : queries) {
+                twins.add(new Twins(
+                        query,
+                        new Poller(query, proxy.collection(query.app, collection)),
+                        new Poller(query, proxy.collection(query.fencedApp(), collection))));
+            }
             CompletableFuture<Oid> highest = new CompletableFuture<>();
-            List<Future<?>> reading = start(threads, List.of(plain, fenced), poller -> poller.run(highest));
+            List<Poller> pollers = twins.stream()
+                    .flatMap(two -> Stream.of(two.plain(), two.fenced()))
+                    .toList();
+            List<Future<?>> reading = start(threads, pollers, poller -> poller.run(highest));
 
             Duration duration = stage.options().duration();
             long end = System.currentTimeMillis() + duration.toMillis();
@@ -42,7 +65,8 @@ record Race(Workload workload, int documents, Poller.Result plain, Poller.Result
             List<Oid> stored = stage.sorted(collection);
             highest.complete(stored.get(stored.size() - 1));
             await(reading, CATCH_UP_SECONDS);
-            return new Race(workload, stored.size(), plain.result(stored), fenced.result(stored), proxy.log());
+            List<Pair> pairs = twins.stream().map(two -> two.result(stored)).toList();
+            return new Race(workload, stored.size(), pairs, proxy.log());
         } finally {
             threads.shutdownNow();
         }
