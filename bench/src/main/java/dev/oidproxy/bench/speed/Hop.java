@@ -46,14 +46,20 @@ record Hop(String name, int port, @Nullable Process process) implements AutoClos
 
     /** As shipped: through the launcher, with every default. */
     static Hop oidproxy(ServerProcess server, Workspace workspace) throws IOException, InterruptedException {
+        return serve("oidproxy", ProxyProcess.LAUNCHER, server, workspace);
+    }
+
+    static Hop serve(String name, String launcher, ServerProcess server, Workspace workspace, String... flags)
+            throws IOException, InterruptedException {
         int port = ServerProcess.freePort();
-        List<String> command = List.of(
-                ProxyProcess.LAUNCHER,
+        List<String> command = new ArrayList<>(List.of(
+                launcher,
                 "serve",
                 "--upstream=" + server.uri(),
                 "--listen=127.0.0.1:" + port,
-                "--audit-dir=" + workspace.directory().resolve("audit"));
-        return start("oidproxy", port, command, workspace);
+                "--audit-dir=" + workspace.directory().resolve(name + " audit")));
+        command.addAll(List.of(flags));
+        return start(name, port, command, workspace);
     }
 
     static Hop relay(ServerProcess server, Workspace workspace, List<String> jvmOptions)

@@ -74,15 +74,15 @@ record SideBySide(Load load, Hop direct, Hop haproxy, Hop relay, Hop oidproxy) {
         }
     }
 
-    private static String ratio(List<Result> ours, List<Result> theirs, ToDoubleFunction<Result> figure) {
+    static String ratio(List<Result> ours, List<Result> theirs, ToDoubleFunction<Result> figure) {
         return Samples.of(ours, figure).over(Samples.of(theirs, figure)).format("%.2f");
     }
 
-    private static String heading(String... cells) {
+    static String heading(String... cells) {
         return row(cells) + "\n|" + " --- |".repeat(cells.length);
     }
 
-    private static String row(String... cells) {
+    static String row(String... cells) {
         return "| " + String.join(" | ", cells) + " |";
     }
 }

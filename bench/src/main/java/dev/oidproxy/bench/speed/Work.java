@@ -65,7 +65,7 @@ record Work(String name, int connections, OpMsg request, int inserts, int docume
                 name, connections, request.withFields(SESSION), documents, Documents.bytes(document).length, withIds);
     }
 
-    private static Work reads(String name, int connections, String command) {
+    static Work reads(String name, int connections, String command) {
         return new Work(
                 name, connections, OpMsg.command(DATABASE, json(command)).withFields(SESSION), 0, 0, false);
     }
