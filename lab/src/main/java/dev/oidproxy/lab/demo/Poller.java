@@ -62,6 +62,8 @@ final class Poller {
                 Pause.millis(PAUSE_MILLIS);
             }
         }
+        // The log learns how far a read got from the read after it.
+        read();
     }
 
     private int read() {
