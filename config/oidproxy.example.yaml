@@ -59,3 +59,5 @@ drain-timeout: 10s
 fence-lag: 1s
 fence-grace: 10s
 fence-max-hold: 2m
+fence-max-wait: 10s
+fence-hold-future: false

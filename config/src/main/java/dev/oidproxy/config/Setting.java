@@ -41,7 +41,9 @@ public enum Setting {
     FENCE_APP(Shape.LIST, "NAME", null, "Fence only the reads of this application."),
     FENCE_LAG("DURATION", "1s", "How far the fence stays behind the clock."),
     FENCE_GRACE("DURATION", "10s", "How long a write with no known end still holds the fence."),
-    FENCE_MAX_HOLD("DURATION", "2m", "The longest that one write may hold the fence.");
+    FENCE_MAX_HOLD("DURATION", "2m", "The longest that one write may hold the fence."),
+    FENCE_MAX_WAIT("DURATION", "10s", "The longest that a read may wait for the fence; 0 never waits."),
+    FENCE_HOLD_FUTURE("Hide ids dated more than fence-max-hold ahead from fenced readers until their time.");
 
     static final String VARIABLE_PREFIX = "OIDPROXY_";
 

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** All that {@code serve} can be told. */
@@ -52,8 +53,28 @@ public record Settings(Network network, Ids ids, Audit audit, Security security,
     /**
      * @param namespaces {@code db.collection}, where {@code *} stands for any text
      * @param apps empty for every application
+     * @param holdFuture whether ids dated more than {@code maxHold} ahead are hidden until their time
      */
-    public record Fence(List<String> namespaces, List<String> apps, Duration lag, Duration grace, Duration maxHold) {}
+    public record Fence(
+            List<String> namespaces,
+            List<String> apps,
+            Duration lag,
+            Duration grace,
+            Duration maxHold,
+            Duration maxWait,
+            boolean holdFuture) {
+        /** With the default wait, and future ids shown. */
+        public Fence(List<String> namespaces, List<String> apps, Duration lag, Duration grace, Duration maxHold) {
+            this(
+                    namespaces,
+                    apps,
+                    lag,
+                    grace,
+                    maxHold,
+                    Values.duration(Objects.requireNonNull(Setting.FENCE_MAX_WAIT.defaultValue())),
+                    false);
+        }
+    }
 
     /** Text that must not be printed. */
     public record Secret(String reveal) {

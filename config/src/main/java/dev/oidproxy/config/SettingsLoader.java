@@ -109,7 +109,9 @@ public final class SettingsLoader {
                 items(Setting.FENCE_APP).stream().map(Given::text).toList(),
                 value(Setting.FENCE_LAG, Values::duration),
                 value(Setting.FENCE_GRACE, Values::duration),
-                value(Setting.FENCE_MAX_HOLD, Values::positiveDuration));
+                value(Setting.FENCE_MAX_HOLD, Values::positiveDuration),
+                value(Setting.FENCE_MAX_WAIT, Values::duration),
+                value(Setting.FENCE_HOLD_FUTURE, Values::truth));
     }
 
     private void needs(Setting setting, Setting other) {

@@ -7,16 +7,25 @@ import dev.oidproxy.codec.Status;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Which collections are time-series: how to ask, and the recent answers. mongod gives their documents no id. */
+/** Which collections are time-series or views: how to ask, and the recent answers. */
 final class CollectionKinds {
     private static final long LIFETIME_MILLIS = 5_000;
 
     /** At the limit, every answer is forgotten. */
     private static final int MAX_ANSWERS = 10_000;
 
-    private record Answer(boolean timeSeries, long at) {}
+    enum Kind {
+        /** Or it does not exist. */
+        ORDINARY,
+        /** mongod gives its documents no id. */
+        TIME_SERIES,
+        VIEW
+    }
+
+    private record Answer(Kind kind, long at) {}
 
     private final InstantSource clock;
     private final Map<String, Answer> answers = new ConcurrentHashMap<>();
@@ -32,58 +41,57 @@ final class CollectionKinds {
      * is not allowed in a transaction, and it is answered by a secondary too, so that a write that is on its way to a
      * former primary has ids for its retry.
      */
-    static Document probe(String namespace, Document write) {
+    private static Document probe(String namespace, Document command) {
         int dot = namespace.indexOf('.');
         return new DocumentBuilder()
                 .put("listCollections", 1)
                 .put("nameOnly", true)
                 .put("authorizedCollections", true)
                 .put("filter", new DocumentBuilder().put("name", namespace.substring(dot + 1)))
-                .copy(write.get("apiVersion"))
+                .copy(command.get("apiVersion"))
                 .put("$readPreference", new DocumentBuilder().put("mode", "primaryPreferred"))
                 .put("$db", namespace.substring(0, Math.max(0, dot)))
                 .build();
     }
 
-    /** Whether the collection is time-series; null if the server would not say. */
-    static @Nullable Boolean readAnswer(Document reply) {
-        Field batch = listed(reply);
-        if (!Status.of(reply).ok() || !batch.exists()) {
-            return null;
-        }
-        return batch.document().first().document().get("type").text("").equals("timeseries");
-    }
-
-    /** An empty list is nothing to remember: it is also what a user gets who has no rights on that collection. */
-    static boolean showsCollection(Document reply) {
-        return listed(reply).document().first().exists();
-    }
-
-    private static Field listed(Document reply) {
-        return reply.get("cursor").document().get("firstBatch");
-    }
-
     /** Null if there is no recent answer. */
     @Nullable
-    Boolean isTimeSeries(String namespace) {
+    Kind known(String namespace) {
         Answer answer = answers.get(namespace);
-        if (answer == null || Math.abs(clock.millis() - answer.at()) > LIFETIME_MILLIS) {
-            return null;
-        }
-        return answer.timeSeries();
+        return answer == null || Math.abs(clock.millis() - answer.at()) > LIFETIME_MILLIS ? null : answer.kind();
+    }
+
+    /** Asks on the connection of a held request. The answer is null if the server would not say. */
+    void ask(String namespace, Request request, Consumer<@Nullable Kind> onAnswer) {
+        long askedIn = generation();
+        request.ask(probe(namespace, request.message().body()), reply -> {
+            Field batch = reply.get("cursor").document().get("firstBatch");
+            Field listed = batch.document().first();
+            Kind kind = switch (listed.document().get("type").text("")) {
+                case "timeseries" -> Kind.TIME_SERIES;
+                case "view" -> Kind.VIEW;
+                default -> Kind.ORDINARY;
+            };
+            boolean answered = Status.of(reply).ok() && batch.exists();
+            // An empty list is nothing to remember: it is also what a user gets who has no rights on that collection.
+            if (answered && listed.exists()) {
+                remember(namespace, kind, askedIn);
+            }
+            onAnswer.accept(answered ? kind : null);
+        });
     }
 
     /** Taken before a probe, so that an answer overtaken by a change is not kept. */
-    synchronized long generation() {
+    private synchronized long generation() {
         return generation;
     }
 
-    synchronized void remember(String namespace, boolean timeSeries, long askedIn) {
+    private synchronized void remember(String namespace, Kind kind, long askedIn) {
         if (askedIn == generation && changesInFlight == 0) {
             if (answers.size() >= MAX_ANSWERS) {
                 answers.clear();
             }
-            answers.put(namespace, new Answer(timeSeries, clock.millis()));
+            answers.put(namespace, new Answer(kind, clock.millis()));
         }
     }
 

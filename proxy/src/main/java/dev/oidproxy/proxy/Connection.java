@@ -27,6 +27,7 @@ final class Connection {
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
     private @Nullable Link link;
+    private @Nullable Runnable dropHeld;
     private boolean closeWhenIdle;
     private boolean closing;
     private boolean blocked;
@@ -110,12 +111,38 @@ final class Connection {
         throttle();
     }
 
-    void holdRequests() {
+    /** @param onClose runs if the connection closes before {@link #resumeRequests} */
+    void holdRequests(Runnable onClose) {
+        dropHeld = onClose;
         requests.hold();
     }
 
     void resumeRequests() {
+        dropHeld = null;
         requests.resume();
+    }
+
+    /** Runs a task on this connection's event loop, unless it has closed by then. */
+    void later(long millis, Runnable task) {
+        Runnable guarded = () -> {
+            try {
+                if (!closing) {
+                    task.run();
+                }
+            } catch (RuntimeException | OutOfMemoryError e) {
+                services.complaints().about("closed a client", e);
+                close();
+            }
+        };
+        client.eventLoop().schedule(guarded, millis, TimeUnit.MILLISECONDS);
+    }
+
+    boolean hasClientLeft() {
+        return requests.hasInputEnded() || !client.isActive();
+    }
+
+    boolean isDraining() {
+        return closeWhenIdle;
     }
 
     void write(Channel to, Frame frame) {
@@ -201,6 +228,9 @@ final class Connection {
         }
         closing = true;
         requests.stop();
+        if (dropHeld != null) {
+            dropHeld.run();
+        }
         Channel upstream = link == null ? client : link.upstream();
         if (link != null) {
             link.replies().stop();

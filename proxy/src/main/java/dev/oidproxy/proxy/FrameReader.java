@@ -111,6 +111,10 @@ final class FrameReader {
         }
     }
 
+    boolean hasInputEnded() {
+        return endOfInput;
+    }
+
     boolean isIdle() {
         return stopped || (holds == 0 && header == null && !input.isReadable());
     }
@@ -169,7 +173,8 @@ final class FrameReader {
             stop();
             sink.ended();
         } else if (!stopped) {
-            channel.config().setAutoRead(isRunning());
+            // With nothing queued, one more read costs little, and only a read shows that the peer has left.
+            channel.config().setAutoRead(isRunning() || (!blocked && header == null && !input.isReadable()));
             boolean halfSent = header == null ? input.isReadable() : worstCase != STREAM;
             if (isRunning() && halfSent) {
                 stall.start();

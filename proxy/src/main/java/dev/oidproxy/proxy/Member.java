@@ -18,6 +18,8 @@ final class Member {
     private final Address address;
     private volatile Address target;
     private volatile boolean mongos;
+    private volatile boolean inReplicaSet;
+    private volatile boolean primary;
     private volatile int wireVersion;
     private volatile long clockOffsetMicros;
     private Event.@Nullable Server logged;
@@ -46,6 +48,14 @@ final class Member {
         return mongos;
     }
 
+    boolean isInReplicaSet() {
+        return inReplicaSet;
+    }
+
+    boolean isPrimary() {
+        return primary;
+    }
+
     int wireVersion() {
         return wireVersion;
     }
@@ -58,6 +68,8 @@ final class Member {
         long now = journal.now();
         mute = false;
         mongos = hello.mongos();
+        inReplicaSet = hello.setName() != null;
+        primary = hello.primary();
         wireVersion = hello.wireVersion();
         clockOffsetMicros = hello.localTime() == 0 ? 0 : hello.localTime() * 1000 - now;
         Event.Server server = new Event.Server(now, target.toString(), mongos, hello.generator(), clockOffsetMicros);

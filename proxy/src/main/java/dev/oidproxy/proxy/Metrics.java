@@ -1,9 +1,11 @@
 package dev.oidproxy.proxy;
 
+import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.analysis.Finding;
+import dev.oidproxy.proxy.internal.fence.FencedReads;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Timer;
@@ -39,11 +41,22 @@ final class Metrics {
         if (services.fence().isOn()) {
             gauge("fence.delay.seconds", "How far the most delayed fence is behind", services.fence()::delaySeconds);
             counter("fence.late.documents", "Documents that came behind a fence", services.fence()::lateDocuments);
+            fencedReads(services.fencedReads());
         }
     }
 
     String scrape() {
         return registry.scrape();
+    }
+
+    private void fencedReads(FencedReads reads) {
+        String help = "Reads that the fence covers, by result";
+        counter("fence.reads", help, reads::atOnce, "result", "at_once", "reason", "none");
+        counter("fence.reads", help, reads::waited, "result", "waited", "reason", "none");
+        for (Event.Unfenced.Cause cause : Event.Unfenced.Cause.values()) {
+            String result = cause.gaveUp() ? "gave_up" : "unfenced";
+            counter("fence.reads", help, () -> reads.unprotected(cause), "result", result, "reason", Text.label(cause));
+        }
     }
 
     private void pool(String name, Budget budget) {

@@ -11,6 +11,8 @@ import dev.oidproxy.config.SettingsException;
 import dev.oidproxy.objectid.IdGenerator;
 import dev.oidproxy.objectid.IdScheme;
 import dev.oidproxy.objectid.Oid;
+import dev.oidproxy.proxy.internal.fence.Fence;
+import dev.oidproxy.proxy.internal.fence.FencedReads;
 import io.netty.channel.socket.SocketChannel;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -90,6 +92,7 @@ public final class ProxyServer implements AutoCloseable {
         stops.push(topology::close);
 
         connections = new Connections(settings.limits(), tls.towardsClients());
+        Fence fence = new Fence(settings.fence(), clock, topology::slowestClockOffsetMillis);
         services = new Services(
                 settings.limits(),
                 Budgets.of(settings.limits().maxBuffered()),
@@ -99,7 +102,8 @@ public final class ProxyServer implements AutoCloseable {
                 new IdAssigner(settings.ids().mode(), generator),
                 new CollectionKinds(clock),
                 new Readers(journal),
-                new Fence(settings.fence(), clock, topology::slowestClockOffsetMillis),
+                fence,
+                new FencedReads(fence, settings.fence(), clock),
                 tls.showsCertificate() && !settings.security().allowX509Login(),
                 new Complaints(clock));
         discovery = new Discovery(upstream, transport, services);
@@ -113,6 +117,8 @@ public final class ProxyServer implements AutoCloseable {
         stops.push(listeners::closeAll);
         stops.push(discovery::close);
         discovery.start();
+        transport.loops().schedule(fence.coverage()::warnOfUnmatched, 1, TimeUnit.MINUTES);
+        stops.push(fence.coverage()::warnOfUnmatched);
     }
 
     private InetAddress listenHost() {

@@ -5,23 +5,86 @@ import dev.oidproxy.codec.Document;
 import dev.oidproxy.codec.DocumentBuilder;
 import dev.oidproxy.codec.Header;
 import dev.oidproxy.codec.Message;
+import dev.oidproxy.proxy.Exchange.Verdict;
+import java.util.function.Consumer;
 
 /** A command that has been read and not yet sent. The message is valid until the frame is edited or sent. */
-record Request(Connection connection, Frame frame, Message message, boolean expectsReply, boolean mayStream) {
+final class Request {
     private static final Document PING =
             new DocumentBuilder().put("ping", 1).put("$db", "admin").build();
+    private static final Verdict NOTHING = new Verdict.Substitute(new byte[0]);
 
-    static Request read(Connection connection, Frame frame) {
-        return new Request(
-                connection,
-                frame,
-                Message.parse(frame.plain()),
-                Message.expectsReply(frame.plain()),
-                Message.allowsStream(frame.plain()));
+    private final Connection connection;
+    private final Frame frame;
+    private final Message message;
+    private final boolean expectsReply;
+    private final boolean mayStream;
+    private boolean held;
+
+    Request(Connection connection, Frame frame) {
+        this.connection = connection;
+        this.frame = frame;
+        this.message = Message.parse(frame.plain());
+        this.expectsReply = Message.expectsReply(frame.plain());
+        this.mayStream = Message.allowsStream(frame.plain());
+    }
+
+    Connection connection() {
+        return connection;
+    }
+
+    Frame frame() {
+        return frame;
+    }
+
+    Message message() {
+        return message;
+    }
+
+    boolean expectsReply() {
+        return expectsReply;
+    }
+
+    /** Keeps the requests behind this one back until it is forwarded. If the connection closes first, it is dropped. */
+    void hold(Runnable onDropped) {
+        held = true;
+        connection.holdRequests(() -> {
+            frame.release();
+            onDropped.run();
+        });
+    }
+
+    /** While it is held, sends a command of the proxy's own. A reply that cannot be read is given as an empty one. */
+    void ask(Document command, Consumer<Document> onReply) {
+        connection.ask(frame.header().requestId(), command, new Exchange() {
+            @Override
+            public boolean readsReply() {
+                return true;
+            }
+
+            @Override
+            public Verdict answered(Document reply) {
+                onReply.accept(reply);
+                return NOTHING;
+            }
+
+            @Override
+            public Verdict unreadable() {
+                return answered(Document.EMPTY);
+            }
+
+            @Override
+            public void lost() {
+                connection.abort();
+            }
+        });
     }
 
     void forward(Exchange exchange) {
         connection.forward(frame, expectsReply, mayStream, exchange);
+        if (held) {
+            connection.resumeRequests();
+        }
     }
 
     /** Answers with an error. A ping goes to the server instead, which keeps the answer's place among the replies. */

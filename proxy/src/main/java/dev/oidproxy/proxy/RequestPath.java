@@ -10,11 +10,6 @@ import dev.oidproxy.codec.Message;
 import dev.oidproxy.codec.UnreadableException;
 import dev.oidproxy.codec.WriteCommand;
 import dev.oidproxy.codec.WriteType;
-import dev.oidproxy.codec.internal.IdInterval;
-import dev.oidproxy.codec.internal.IdRead;
-import dev.oidproxy.codec.internal.Read;
-import dev.oidproxy.codec.internal.ReadEdits;
-import dev.oidproxy.objectid.Oid;
 import java.nio.ByteBuffer;
 
 /** From the client to the server: reads each request's name and decides who handles it. */
@@ -28,6 +23,7 @@ final class RequestPath implements FrameReader.Sink {
     private final Peer peer;
     private final Services services;
     private final WritePath writes;
+    private final ReadPath reads;
     private boolean first = true;
 
     RequestPath(Connection connection, Peer peer, Services services) {
@@ -35,6 +31,13 @@ final class RequestPath implements FrameReader.Sink {
         this.peer = peer;
         this.services = services;
         this.writes = new WritePath(peer, services);
+        this.reads = new ReadPath(
+                services.fence(),
+                services.fencedReads(),
+                services.collections(),
+                services.readers(),
+                services.journal(),
+                services.limits().drainTimeout());
     }
 
     @Override
@@ -69,7 +72,7 @@ final class RequestPath implements FrameReader.Sink {
         boolean expectsReply = Message.expectsReply(plain);
         try {
             switch (Header.of(plain).opcode()) {
-                case Header.OP_MSG, Header.OP_QUERY -> route(Request.read(connection, frame));
+                case Header.OP_MSG, Header.OP_QUERY -> route(new Request(connection, frame));
                 case Header.OP_INSERT, Header.OP_UPDATE -> forwardUnread(frame, false, Reason.LEGACY_OPCODE);
                 case Header.OP_GET_MORE, Header.OP_DELETE, Header.OP_KILL_CURSORS ->
                     connection.forward(frame, expectsReply, false, Exchange.PLAIN);
@@ -95,6 +98,8 @@ final class RequestPath implements FrameReader.Sink {
             forwardUnread(request.frame(), true, Reason.LEGACY_OPCODE);
         } else if (write != null) {
             routeWrite(request, WriteCommand.read(write, request.message()));
+        } else if (!legacy && (name.equals("find") || name.equals("aggregate"))) {
+            reads.handle(request, peer.client(), connection.member());
         } else {
             request.forward(legacy ? Exchange.PLAIN : exchangeFor(name, request));
         }
@@ -113,31 +118,12 @@ final class RequestPath implements FrameReader.Sink {
     private Exchange exchangeFor(String name, Request request) {
         Document command = request.message().body();
         return switch (name) {
-            case "find", "aggregate" -> read(request);
             case "getMore" -> services.readers().more(peer.client(), command);
             case "commitTransaction", "abortTransaction" -> TransactionExchange.of(command, peer.client(), services);
             case "create", "drop", "dropDatabase", "renameCollection" ->
                 services.collections().change();
             default -> Exchange.PLAIN;
         };
-    }
-
-    private Exchange read(Request request) {
-        Document command = request.message().body();
-        if (!(Read.of(command) instanceof IdRead read)) {
-            return Exchange.PLAIN;
-        }
-        Oid bound = null;
-        if (read.order() == IdRead.Order.ASCENDING
-                && read.isolation() != IdRead.Isolation.TRANSACTION
-                && !read.writes()
-                && services.fence().restrains(read.namespace(), peer.client().app())
-                && request.message().checksumMatches()) {
-            bound = services.fence().bound(read.namespace());
-            request.frame().apply(request.message().withBody(ReadEdits.hiding(command, IdInterval.above(bound, true))));
-        }
-        return services.readers()
-                .sent(peer.client(), read, bound, false, connection.member().clockOffsetMicros());
     }
 
     private void forwardUnread(Frame frame, boolean expectsReply, Reason reason) {

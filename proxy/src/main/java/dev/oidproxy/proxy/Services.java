@@ -1,6 +1,8 @@
 package dev.oidproxy.proxy;
 
 import dev.oidproxy.config.Settings;
+import dev.oidproxy.proxy.internal.fence.Fence;
+import dev.oidproxy.proxy.internal.fence.FencedReads;
 
 /** What all connections share. Each part is safe for any thread. */
 record Services(
@@ -13,5 +15,6 @@ record Services(
         CollectionKinds collections,
         Readers readers,
         Fence fence,
+        FencedReads fencedReads,
         boolean guardsIdentity,
         Complaints complaints) {}

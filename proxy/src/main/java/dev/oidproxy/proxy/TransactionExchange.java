@@ -68,8 +68,10 @@ final class TransactionExchange implements Exchange {
     }
 
     void finish(Outcome outcome, int code) {
-        services.journal()
-                .record(ticket, 1, (timing, index) -> new Event.Transaction(timing, client, session, outcome, code));
-        services.fence().transactionEnded(session, outcome == Outcome.STORED);
+        services.journal().record(ticket, 1, (timing, index) -> {
+            Event.Transaction news = new Event.Transaction(timing, client, session, outcome, code);
+            services.fence().heard(news);
+            return news;
+        });
     }
 }

@@ -5,16 +5,15 @@ import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Layout;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Session;
-import dev.oidproxy.codec.Bson;
 import dev.oidproxy.codec.Document;
-import dev.oidproxy.codec.Span;
 import dev.oidproxy.codec.WriteCommand;
 import dev.oidproxy.codec.WriteReply;
 import dev.oidproxy.objectid.IdBlock;
 import dev.oidproxy.proxy.Budget.Lease;
 import dev.oidproxy.proxy.Runs.Part;
+import dev.oidproxy.proxy.internal.fence.Fence;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A write from its arrival to its record. All that time it keeps its place in the log and holds the fence. */
@@ -25,7 +24,7 @@ final class WriteExchange implements Exchange {
     private final @Nullable Session session;
     private final Journal.Ticket ticket;
     private final @Nullable Runnable releaseLease;
-    private List<Fence.Hold> holds;
+    private final Fence.@Nullable Claim claim;
     private Assignment assignment = Assignment.NOT_NEEDED;
 
     WriteExchange(Request request, WriteCommand command, Client client, Services services) {
@@ -34,7 +33,7 @@ final class WriteExchange implements Exchange {
         this.services = services;
         this.session = Sessions.of(request.message().body());
         this.ticket = services.journal().open();
-        this.holds = services.fence().hold(command.spans());
+        this.claim = services.fence().arrived(command, session);
         Lease lease = request.frame().lease();
         this.releaseLease = lease == null ? null : request.connection().watch(lease.split(command.heapBytes()));
     }
@@ -47,19 +46,8 @@ final class WriteExchange implements Exchange {
     void assigned(Assignment assignment) {
         this.assignment = assignment;
         IdBlock ids = assignment.ids();
-        if (ids != null && !holds.isEmpty() && assignment.isRepeated()) {
-            // A retry's ids are as old as its first try, so they hold the fence as a client's would.
-            List<Span> reused = IdAssigner.targets(command, assignment.skipped()).stream()
-                    .map(span -> new Span(
-                            span.index(),
-                            span.count(),
-                            span.namespace(),
-                            Span.Kind.SUPPLIED,
-                            Bson.OBJECT_ID,
-                            ids.first()))
-                    .toList();
-            holds = Stream.concat(holds.stream(), services.fence().hold(reused).stream())
-                    .toList();
+        if (ids != null && claim != null && assignment.isRepeated()) {
+            services.fence().reuses(claim, ids.first());
         }
     }
 
@@ -87,7 +75,9 @@ final class WriteExchange implements Exchange {
     /** For a write that was never sent. Its client may well send it again. */
     void abandon() {
         services.journal().discard(ticket);
-        services.fence().linger(holds);
+        if (claim != null) {
+            services.fence().abandoned(claim);
+        }
         releaseMemory();
     }
 
@@ -96,9 +86,10 @@ final class WriteExchange implements Exchange {
         Outcomes outcomes = new Outcomes(command, reply, transaction != null);
         List<Part> parts = Runs.of(command, assignment, outcomes);
         int code = reply == null ? 0 : reply.status().code();
+        List<Event.Write> records = new ArrayList<>(parts.size());
         services.journal().record(ticket, parts.size(), (timing, index) -> {
             Part part = parts.get(index);
-            return new Event.Write(
+            records.add(new Event.Write(
                     timing,
                     client,
                     command.type().command(),
@@ -112,17 +103,14 @@ final class WriteExchange implements Exchange {
                     index + 1,
                     parts.size(),
                     part.runs,
-                    layout());
+                    layout()));
+            return records.get(index);
         });
-        if (transaction != null) {
-            services.fence().holdUntilEnd(transaction, holds);
-            if (outcomes.abortTransaction()) {
-                new TransactionExchange(transaction, false, client, services).finish(Outcome.ABORTED, 0);
-            }
-        } else if (!holds.isEmpty() && ((code != 0 && session != null) || anyUnconfirmed(parts))) {
-            services.fence().linger(holds);
-        } else {
-            services.fence().release(holds);
+        if (claim != null) {
+            services.fence().ended(claim, reply == null ? null : reply.status(), records);
+        }
+        if (transaction != null && outcomes.abortTransaction()) {
+            new TransactionExchange(transaction, false, client, services).finish(Outcome.ABORTED, 0);
         }
         releaseMemory();
     }
@@ -130,10 +118,6 @@ final class WriteExchange implements Exchange {
     private Layout layout() {
         WriteCommand.IdPosition idAt = command.idAt();
         return new Layout(command.inline(), idAt == null ? null : Layout.Position.valueOf(idAt.name()));
-    }
-
-    private static boolean anyUnconfirmed(List<Part> parts) {
-        return parts.stream().flatMap(part -> part.runs.stream()).anyMatch(run -> run.outcome() == Outcome.UNCONFIRMED);
     }
 
     private void releaseMemory() {

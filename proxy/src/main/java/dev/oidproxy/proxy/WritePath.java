@@ -1,10 +1,10 @@
 package dev.oidproxy.proxy;
 
 import dev.oidproxy.audit.Reason;
-import dev.oidproxy.codec.Document;
 import dev.oidproxy.codec.IdInsertion;
 import dev.oidproxy.codec.Span;
 import dev.oidproxy.codec.WriteCommand;
+import dev.oidproxy.proxy.CollectionKinds.Kind;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -16,8 +16,6 @@ import java.util.Set;
 final class WritePath {
     /** Before a login, servers close the connection on a longer message. */
     private static final int PRE_AUTH_LIMIT = 16_384;
-
-    private static final Exchange.Verdict NOTHING = new Exchange.Verdict.Substitute(new byte[0]);
 
     private final Peer peer;
     private final Services services;
@@ -45,14 +43,13 @@ final class WritePath {
         }
     }
 
-    /** A write that lacks ids. As an exchange, it awaits the answer to a probe. */
-    private final class Insert implements Exchange {
+    /** A write that lacks ids. */
+    private final class Insert {
         private final Request request;
         private final WriteCommand command;
         private final WriteExchange exchange;
         private final Map<String, Reason> skipped = new HashMap<>();
         private final Deque<String> unknown = new ArrayDeque<>(1);
-        private long generation;
 
         Insert(Request request, WriteCommand command, WriteExchange exchange) {
             this.request = request;
@@ -72,9 +69,14 @@ final class WritePath {
                 namespaces.forEach(this::lookUp);
             }
             if (unknown.isEmpty()) {
-                send();
+                try {
+                    send();
+                } catch (RuntimeException | OutOfMemoryError e) {
+                    exchange.abandon();
+                    throw e;
+                }
             } else {
-                request.connection().holdRequests();
+                request.hold(exchange::abandon);
                 probe();
             }
         }
@@ -82,10 +84,10 @@ final class WritePath {
         private void lookUp(String namespace) {
             int length = request.message().header().length();
             boolean mayCrossLimit = !admitted && length <= PRE_AUTH_LIMIT && grownLength(length) > PRE_AUTH_LIMIT;
-            Boolean timeSeries = mayCrossLimit ? null : services.collections().isTimeSeries(namespace);
-            if (timeSeries == null) {
+            Kind kind = mayCrossLimit ? null : services.collections().known(namespace);
+            if (kind == null) {
                 unknown.add(namespace);
-            } else if (timeSeries) {
+            } else if (kind == Kind.TIME_SERIES) {
                 skipped.put(namespace, Reason.TIME_SERIES);
             }
         }
@@ -95,64 +97,22 @@ final class WritePath {
         }
 
         private void probe() {
-            generation = services.collections().generation();
-            Document probe =
-                    CollectionKinds.probe(unknown.element(), request.message().body());
-            request.connection().ask(request.frame().header().requestId(), probe, this);
-        }
-
-        @Override
-        public boolean readsReply() {
-            return true;
-        }
-
-        @Override
-        public Verdict answered(Document reply) {
-            Boolean timeSeries = CollectionKinds.readAnswer(reply);
-            if (timeSeries == null) {
-                return unreadable();
-            }
-            admitted = true;
             String namespace = unknown.remove();
-            if (CollectionKinds.showsCollection(reply)) {
-                services.collections().remember(namespace, timeSeries, generation);
-            }
-            if (timeSeries) {
-                skipped.put(namespace, Reason.TIME_SERIES);
-            }
-            return proceed();
-        }
-
-        @Override
-        public Verdict unreadable() {
-            skipped.put(unknown.remove(), Reason.PROBE_FAILED);
-            return proceed();
-        }
-
-        /** The write never reached the server, so it leaves no record. */
-        @Override
-        public void lost() {
-            request.frame().release();
-            exchange.abandon();
-        }
-
-        private Verdict proceed() {
-            if (unknown.isEmpty()) {
-                send();
-                request.connection().resumeRequests();
-            } else {
-                probe();
-            }
-            return NOTHING;
+            services.collections().ask(namespace, request, kind -> {
+                admitted |= kind != null;
+                if (kind == null || kind == Kind.TIME_SERIES) {
+                    skipped.put(namespace, kind == null ? Reason.PROBE_FAILED : Reason.TIME_SERIES);
+                }
+                if (unknown.isEmpty()) {
+                    send();
+                } else {
+                    probe();
+                }
+            });
         }
 
         private void send() {
-            try {
-                exchange.assigned(services.assigner().assign(request, command, exchange.session(), skipped));
-            } catch (RuntimeException | OutOfMemoryError e) {
-                lost();
-                throw e;
-            }
+            exchange.assigned(services.assigner().assign(request, command, exchange.session(), skipped));
             request.forward(exchange);
         }
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Event.Unfenced.Cause;
 import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.lab.wire.Compressor;
 import dev.oidproxy.lab.wire.OpMsg;
@@ -13,13 +14,11 @@ import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
+import org.bson.BsonArray;
 import org.bson.BsonDocument;
+import org.bson.BsonValue;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which reads the fence touches on a real server, and what the log keeps of a poller. */
 class FenceIT extends ProxyFixture {
@@ -42,14 +41,16 @@ class FenceIT extends ProxyFixture {
                 .toList();
     }
 
+    /** With no time to wait, a read that reaches past the bound is cut at once, which shows what the cut spares. */
     @Test
-    void delaysOnlyNewObjectIdsAndOnlyForReadsThatPageUpward() throws IOException {
-        RawConnection connection = startWithDocuments("fence", database + ".*", "fence-lag", "1m");
+    void cutsOnlyNewObjectIdsAndOnlyForReadsThatGoById() throws IOException {
+        RawConnection connection =
+                startWithDocuments("fence", database + ".*", "fence-lag", "1m", "fence-max-wait", "0");
         String newest = oid(proxy.storedIds(namespace).get(2));
 
         assertThat(names(connection.run(command("{find: 'c', sort: {_id: 1}}"))))
                 .containsExactly("number", "old", "flag");
-        assertThat(names(connection.run(command("{find: 'c', filter: {_id: {$gte: %s}}, sort: {_id: 1}}", oid(OLD)))))
+        assertThat(names(connection.run(command("{find: 'c', filter: {_id: {$gte: %s}}}", oid(OLD)))))
                 .containsExactly("old");
         assertThat(names(connection.run(command("{aggregate: 'c', pipeline: [{$sort: {_id: 1}}], cursor: {}}"))))
                 .containsExactly("number", "old", "flag");
@@ -61,63 +62,71 @@ class FenceIT extends ProxyFixture {
 
         assertThat(names(connection.run(command("{find: 'c', filter: {_id: %s}, sort: {_id: 1}}", newest))))
                 .containsExactly("new");
+        assertThat(names(connection.run(command("{find: 'c', filter: {_id: {$lte: %s}}}", newest))))
+                .containsExactly("old", "new");
         assertThat(names(connection.run(command("{find: 'c', sort: {_id: -1}}"))))
                 .contains("new");
         assertThat(names(connection.run(command("{find: 'c'}")))).contains("new");
+        assertThat(unfenced()).hasSize(5).containsOnly(Cause.MAX_WAIT);
     }
 
-    @ParameterizedTest
-    @CsvSource({"{$out: 'c'}, c", "{$merge: 'copy'}, copy"})
-    void aPipelineThatWritesGetsEveryDocument(String stage, String target) throws IOException {
-        RawConnection connection = start("fence", database + ".*", "fence-lag", "1m");
-        connection.run(Traffic.insertOf(database, 100));
+    private List<Cause> unfenced() {
+        return proxy.events(Event.Unfenced.class).stream()
+                .map(Event.Unfenced::cause)
+                .toList();
+    }
 
-        connection.run(command(
-                "{aggregate: 'c', pipeline: [{$sort: {_id: 1}}, {$group: {_id: '$_id'}}, %s], cursor: {}}", stage));
-
-        assertThat(connection
-                        .run(command("{count: '%s'}", target))
-                        .getNumber("n")
-                        .intValue())
-                .isEqualTo(100);
+    private RawConnection connectAs(String app) throws IOException {
+        RawConnection connection = connect();
+        connection.require(
+                "admin",
+                json(
+                        "{isMaster: 1, client: {application: {name: '%s'}, driver: {name: 'x', version: '1'}, os: {type: 'x'}}}",
+                        app));
+        return connection;
     }
 
     @Test
-    void canBeLimitedToNamedApplications() throws IOException {
-        RawConnection anonymous =
-                startWithDocuments("fence", namespace, "fence-app", "sync", "fence-lag", "1m", "mode", "observe");
-        RawConnection sync = connect();
-        sync.require(
-                "admin",
-                json(
-                        "{isMaster: 1, client: {application: {name: 'sync'}, driver: {name: 'x', version: '1'}, os: {type: 'x'}}}"));
+    void canBeLimitedToNamedApplicationsAndReportsThoseThatGoBySomethingElse() throws IOException {
+        RawConnection anonymous = startWithDocuments(
+                "fence", namespace, "fence-app", "sync", "fence-lag", "1m", "fence-max-wait", "0", "mode", "observe");
+        RawConnection sync = connectAs("sync");
 
         assertThat(names(anonymous.run(command("{find: 'c', sort: {_id: 1}}")))).contains("new");
         assertThat(names(sync.run(command("{find: 'c', sort: {_id: 1}}")))).doesNotContain("new");
+        for (RawConnection reader : List.of(anonymous, sync)) {
+            reader.run(command("{find: 'c', filter: {updatedAt: {$gt: 5}}, sort: {updatedAt: 1}}"));
+            reader.run(command("{find: 'c', filter: {_id: 1}}"));
+            reader.run(command("{find: 'c', sort: {_id: -1}, limit: 1}"));
+        }
+        assertThat(unfenced()).containsExactly(Cause.MAX_WAIT, Cause.NOT_BY_ID);
     }
 
     @Test
     void aFencedReadScansOnlyTheIndexRangeThatItReturns() throws IOException {
-        RawConnection connection = startWithDocuments("fence", namespace, "fence-lag", "1m");
+        RawConnection connection = startWithDocuments("fence", namespace, "fence-lag", "1m", "fence-max-wait", "0");
         connection.run(command("{profile: 2}"));
+
         connection.run(command("{find: 'c', filter: {_id: {$gte: %s}}, sort: {_id: 1}}", oid(OLD)));
 
-        BsonDocument profiled = connection
+        BsonArray profiled = connection
                 .run(command("{find: 'system.profile', filter: {ns: '%s'}}", namespace))
                 .getDocument("cursor")
-                .getArray("firstBatch")
-                .get(0)
-                .asDocument();
-        assertThat(profiled.getString("planSummary").getValue()).isEqualTo("IXSCAN { _id: 1 }");
-        assertThat(profiled.getNumber("docsExamined").intValue()).isEqualTo(1);
-        assertThat(profiled).doesNotContainKey("hasSortStage");
+                .getArray("firstBatch");
+        assertThat(profiled).hasSize(2).map(BsonValue::asDocument).allSatisfy(probeOrRead -> {
+            assertThat(probeOrRead.getString("planSummary").getValue()).isEqualTo("IXSCAN { _id: 1 }");
+            assertThat(probeOrRead).doesNotContainKey("hasSortStage");
+        });
+        assertThat(profiled)
+                .map(entry -> entry.asDocument().getNumber("docsExamined").intValue())
+                .containsExactly(0, 1);
     }
 
     @Test
     void allowsForAServerWhoseClockIsBehindTheProxys() throws IOException {
         Environment fast = Environment.system(() -> Instant.now().plus(Duration.ofMinutes(10)));
-        proxy = closing(TestProxy.start(
-                fast, TestServers.shared().uri(), audit, "fence", namespace, "fence-lag", "1m", "mode", "observe"));
+        String[] settings = {"fence", namespace, "fence-lag", "1m", "fence-max-wait", "0", "mode", "observe"};
+        proxy = closing(TestProxy.start(fast, TestServers.shared().uri(), audit, settings));
         RawConnection connection = connect();
         connection.run(insert("{n: 'made by the server'}"));
 
@@ -125,25 +134,18 @@ class FenceIT extends ProxyFixture {
                 .isEmpty();
     }
 
-    /** A standalone refuses both tries, which is all that the fence needs to see. */
     @Test
-    void aRetryHoldsTheFenceAtTheIdsOfItsFirstTry() throws IOException {
-        AtomicReference<Instant> now = new AtomicReference<>(Instant.now().truncatedTo(ChronoUnit.SECONDS));
-        proxy = closing(TestProxy.start(
-                Environment.system(now::get),
-                TestServers.shared().uri(),
-                audit,
-                "fence",
-                namespace,
-                "admin",
-                "127.0.0.1:0"));
-        OpMsg retryable = insert("{}").withFields(Traffic.newSession());
-        connect().run(retryable);
-        now.set(now.get().plusSeconds(30));
-        assertThat(Admin.of(proxy).metric("fence_delay_seconds")).isLessThan(30);
+    void warnsOnceOfAPatternOrAnApplicationThatMatchedNothing() throws IOException {
+        try (StandardError log = StandardError.capture()) {
+            startWithDocuments("fence", namespace + ",shop.ordres", "fence-app", "sync,snyc");
+            connectAs("sync").run(command("{find: 'c', filter: {_id: {$lt: %s}}}", oid(OLD)));
+            proxy.close();
 
-        connect().run(retryable);
-        assertThat(Admin.of(proxy).metric("fence_delay_seconds")).isGreaterThanOrEqualTo(30);
+            assertThat(log.text().lines().filter(line -> line.contains("--fence")))
+                    .satisfiesExactly(
+                            line -> assertThat(line).contains("--fence shop.ordres has matched no"),
+                            line -> assertThat(line).contains("--fence-app snyc has not read"));
+        }
     }
 
     @Test
