@@ -95,11 +95,12 @@ public sealed interface Event {
     record Transaction(Timing timing, Client client, Session session, Outcome outcome, int code) implements Request {}
 
     /**
-     * A read that pages upward by {@code _id} came with a new bound. It is logged as it arrives; reads that repeat
-     * the bound are not logged. A reader is an application on one host, in one namespace.
+     * A read by {@code _id} came with a new bound, upper end or skip. It is logged as it goes to the server; reads that
+     * repeat all three are not logged. A reader is an application on one host, in one namespace.
      *
+     * @param bound the lower end; all zeros if it has none
      * @param inclusive whether the condition was {@code $gte}
-     * @param filtered whether the read had any other condition
+     * @param filtered whether this read or the one before had any other condition, be it an upper end or a skip
      * @param previous the reader's last read before this one, which is the read that took it to this bound
      */
     record Poll(
@@ -109,13 +110,62 @@ public sealed interface Event {
             Oid bound,
             boolean inclusive,
             boolean filtered,
-            @Nullable Previous previous)
+            @Nullable Previous previous,
+            Query query)
             implements Request {
+        public Poll(
+                Timing timing,
+                Client client,
+                String ns,
+                Oid bound,
+                boolean inclusive,
+                boolean filtered,
+                @Nullable Previous previous) {
+            this(timing, client, ns, bound, inclusive, filtered, previous, Query.UNKNOWN);
+        }
+
         /**
          * @param answered when its last reply passed, the replies to its {@code getMore}s included
-         * @param reads how many reads the reader made with the earlier bound
+         * @param reads how many reads the reader made since it last moved
          */
-        public record Previous(long asked, long answered, int reads) {}
+        public record Previous(long asked, long answered, int reads, Query query) {
+            public Previous(long asked, long answered, int reads) {
+                this(asked, answered, reads, Query.UNKNOWN);
+            }
+        }
+
+        /**
+         * What a read asked for, apart from its lower end.
+         *
+         * @param skip counted upward from the lower end
+         * @param limit 0 if it has none
+         * @param filtered whether anything but the range, the skip and the limit may keep documents from the reader
+         * @param cut the id from which the fence hid documents
+         * @param snapshot the start of the second at which it asked to read, else 0
+         */
+        public record Query(
+                @Nullable Oid upper,
+                boolean upperInclusive,
+                long skip,
+                long limit,
+                boolean filtered,
+                @Nullable Oid cut,
+                Sees sees,
+                long snapshot) {
+            /** Stands in where a log does not say, and claims nothing. */
+            public static final Query UNKNOWN = new Query(null, false, 0, Long.MAX_VALUE, true, null, Sees.LATEST, 0);
+        }
+
+        /** Which writes a read is shown. */
+        public enum Sees {
+            LATEST,
+            MAJORITY,
+            SNAPSHOT,
+            TRANSACTION,
+            SECONDARY,
+            /** Also later ones, in the order of insertion, while its cursor is open. */
+            TAIL
+        }
     }
 
     /** One read that the fence was asked to protect, and did not. */

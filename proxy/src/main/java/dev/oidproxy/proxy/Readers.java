@@ -2,17 +2,23 @@ package dev.oidproxy.proxy;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event.Poll;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.codec.Commands;
 import dev.oidproxy.codec.Document;
+import dev.oidproxy.codec.internal.IdInterval;
 import dev.oidproxy.codec.internal.IdRead;
 import dev.oidproxy.objectid.Oid;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Follows readers that page by {@code _id}, and logs each time that one has moved. */
 final class Readers {
     /** The reader that has been quiet longest is forgotten, and its next read is logged as a first one. */
     private static final int MAX_READERS = 10_000;
+
+    /** The bound of a read that has no lower end. */
+    private static final Oid START = Oid.firstOf(0);
 
     /** Not the connection: a pool spreads one reader's reads over many. */
     private record Key(@Nullable String app, String host, String namespace) {}
@@ -30,28 +36,71 @@ final class Readers {
      *
      * @param cutAt the bound at which the fence cut it
      */
-    synchronized Exchange sent(
-            Client client, IdRead read, @Nullable Oid cutAt, boolean secondary, long serverOffsetMicros) {
-        String namespace = read.namespace();
-        boolean narrowed = read.filtered() || read.skip() > 0 || read.range().upper() != null;
+    Exchange sent(Client client, IdRead read, @Nullable Oid cutAt, boolean secondary, long serverOffsetMicros) {
+        IdInterval range = read.range();
+        boolean upward = read.order() == IdRead.Order.ASCENDING || read.order() == IdRead.Order.UNSORTED;
+        // The top id, or a page on the way down, takes no reader past anything.
+        if (range.lower() == null && !upward && read.limit() > 0 && (read.limit() == 1 || range.upper() != null)) {
+            return Exchange.PLAIN;
+        }
+        Poll.Query query = new Poll.Query(
+                range.upper(),
+                range.upperInclusive(),
+                upward ? read.skip() : 0,
+                read.limit(),
+                read.filtered() || (!upward && read.skip() > 0),
+                cutAt,
+                sees(read, secondary),
+                read.snapshotSecond() == 0 ? 0 : read.snapshotSecond() * Micros.SECOND - serverOffsetMicros);
+        boolean glance = read.limit() > 0 && (!upward || (read.limit() == 1 && read.skip() == 0));
+        return sent(client, read.namespace(), range, query, glance);
+    }
+
+    /** @param glance whether, without a lower end, it is a look at the newest or the first rather than a new start */
+    private synchronized Exchange sent(
+            Client client, String namespace, IdInterval range, Poll.Query query, boolean glance) {
         any = true;
         Reader reader = readers.getOrAdd(new Key(client.app(), client.host(), namespace), Reader::new, forgotten -> {});
-        long now = journal.now();
-        Oid bound = read.range().lower();
-        if (bound != null && !bound.equals(reader.bound)) {
-            long answered = reader.inFlight > 0 ? now : reader.answered;
-            Poll.Previous previous = reader.reads == 0 ? null : new Poll.Previous(reader.asked, answered, reader.reads);
-            boolean filtered = narrowed || reader.filtered;
-            journal.recordNow((timing, index) ->
-                    new Poll(timing, client, namespace, bound, read.range().lowerInclusive(), filtered, previous));
-            reader.reads = 0;
+        if (range.lower() == null && reader.bound != null && glance) {
+            return Exchange.PLAIN;
         }
-        reader.bound = bound;
-        reader.filtered = narrowed;
+        long now = journal.now();
+        if (range.lower() != null || reader.bound != null || query.upper() != null || query.skip() > 0) {
+            Oid bound = Objects.requireNonNullElse(range.lower(), START);
+            if (reader.movesTo(bound, query)) {
+                long answered = reader.inFlight > 0 ? now : reader.answered;
+                Poll.Previous previous = reader.reads == 0
+                        ? null
+                        : new Poll.Previous(reader.asked, answered, reader.reads, reader.query);
+                boolean inclusive = range.lower() == null || range.lowerInclusive();
+                boolean filtered = isNarrowed(query) || (previous != null && isNarrowed(previous.query()));
+                journal.recordNow((timing, index) ->
+                        new Poll(timing, client, namespace, bound, inclusive, filtered, previous, query));
+                reader.reads = 0;
+            }
+            reader.bound = bound;
+        }
+        reader.query = query;
         reader.asked = now;
         reader.reads++;
         reader.inFlight++;
         return reader;
+    }
+
+    private static boolean isNarrowed(Poll.Query query) {
+        return query.filtered() || query.skip() > 0 || query.upper() != null;
+    }
+
+    private static Poll.Sees sees(IdRead read, boolean secondary) {
+        if (read.tailable() || secondary) {
+            return read.tailable() ? Poll.Sees.TAIL : Poll.Sees.SECONDARY;
+        }
+        return switch (read.isolation()) {
+            case LOCAL -> Poll.Sees.LATEST;
+            case MAJORITY -> Poll.Sees.MAJORITY;
+            case SNAPSHOT -> Poll.Sees.SNAPSHOT;
+            case TRANSACTION -> Poll.Sees.TRANSACTION;
+        };
     }
 
     /** A page is not answered until its last {@code getMore} is. Counting an unrelated one only adds caution. */
@@ -72,11 +121,17 @@ final class Readers {
 
     private final class Reader implements Exchange {
         private @Nullable Oid bound;
-        private boolean filtered;
+        private Poll.Query query = Poll.Query.UNKNOWN;
         private long asked;
         private long answered;
         private int reads;
         private int inFlight;
+
+        private boolean movesTo(Oid next, Poll.Query nextQuery) {
+            return !next.equals(bound)
+                    || !Objects.equals(nextQuery.upper(), query.upper())
+                    || nextQuery.skip() != query.skip();
+        }
 
         @Override
         public void passed() {

@@ -31,6 +31,7 @@ public final class Analysis {
     private final Findings findings = new Findings();
     private final Gaps gaps = new Gaps(findings);
     private final UnfencedReads unfenced = new UnfencedReads(findings);
+    private final SteadyClock clock = new SteadyClock();
     private final Servers servers = new Servers();
     private final Tally<Origin> origins = new Tally<>(Origin.class);
     private final Tally<Outcome> outcomes = new Tally<>(Outcome.class);
@@ -63,7 +64,8 @@ public final class Analysis {
 
     public void write(Settled settled) {
         Event.Write write = settled.write();
-        landings.advance(write.time());
+        long shift = clock.shift(settled.proxy(), write.timing());
+        landings.advance(write.time() + shift);
         cover(write.time());
         Namespace ns = namespace(write.ns());
         List<Run> runs = write.runs();
@@ -81,7 +83,7 @@ public final class Analysis {
             }
         }
         if (ns != others) {
-            landings.add(ns, settled, lateRuns);
+            landings.add(ns, settled, lateRuns, shift);
         }
         observer.written(settled);
     }
@@ -105,9 +107,10 @@ public final class Analysis {
                 generators.learnServer(server.generator());
             }
         } else if (event instanceof Event.Poll poll) {
-            landings.advance(poll.time());
+            long shift = clock.shift(entry.proxy(), poll.timing());
+            landings.advance(poll.time() + shift);
             boolean seenWritten = seen.contains(poll.bound());
-            readers.poll(entry.proxy(), poll, namespace(poll.ns()), seenWritten);
+            readers.poll(entry.proxy(), poll, shift, namespace(poll.ns()), seenWritten);
         } else if (event instanceof Event.Unfenced read) {
             unfenced.add(read);
         } else if (event instanceof Event.Unread unread) {
@@ -145,6 +148,7 @@ public final class Analysis {
     /** Ends the input. */
     public Summary finish() {
         landings.advance(Long.MAX_VALUE);
+        readers.finish();
         generators.finish();
         List<Summary.NamespaceRow> rows = Stream.concat(namespaces.values().stream(), Stream.of(others))
                 .map(Namespace::row)
@@ -182,7 +186,7 @@ public final class Analysis {
 
     /** Lets time pass while nothing arrives. */
     void advance(long time) {
-        landings.advance(time);
+        landings.advance(time + clock.shift());
     }
 
     List<Fold> folds() {

@@ -23,6 +23,9 @@ final class Landings {
     /** Nothing tells when a write without an answer took effect. It is given this long. */
     private static final long UNCONFIRMED_GRACE = Micros.SECOND;
 
+    /** Nor how long a write took during which the clock was set back. */
+    private static final long ACROSS_STEP = 10 * Micros.SECOND;
+
     /** The namespace's state when the whole write had arrived, and whether the run was behind already. */
     private record Flight(
             Landing landing, boolean late, @Nullable Oid highest, long unknownWrites) {}
@@ -40,7 +43,7 @@ final class Landings {
     }
 
     /** Takes the runs of a write after all of them have been put in the namespace's order. */
-    void add(Namespace ns, Settled settled, boolean[] late) {
+    void add(Namespace ns, Settled settled, boolean[] late, long shift) {
         List<Run> runs = settled.write().runs();
         boolean counted = false;
         boolean overlaps = false;
@@ -49,26 +52,37 @@ final class Landings {
             if (!run.outcome().mayBeStored() || run.origin() == Origin.NONE) {
                 continue;
             }
-            long visible = settled.visible() + (run.outcome() == Outcome.UNCONFIRMED ? UNCONFIRMED_GRACE : 0);
+            long grace = run.outcome() == Outcome.UNCONFIRMED ? UNCONFIRMED_GRACE : 0;
+            Timing timing = settled.write().timing();
+            boolean steppedBack = Math.min(settled.committed(), timing.replied()) < timing.arrived();
+            long visible = shift + (steppedBack ? timing.arrived() + ACROSS_STEP : settled.visible() + grace);
             Oid first = run.first();
             Landing landing;
             if (first != null) {
                 landing = new Landing(
-                        ns, settled, run, first, run.count() == 1 ? first : first.plus(run.count() - 1), visible);
+                        ns,
+                        settled,
+                        run,
+                        first,
+                        run.count() == 1 ? first : first.plus(run.count() - 1),
+                        visible,
+                        shift);
             } else if (run.type() == IdType.OBJECT_ID || run.type() == IdType.MISSING) {
-                Timing timing = settled.write().timing();
-                long madeBy = timing.replied() + visible - settled.visible();
+                long madeFrom = Math.min(timing.arrived(), timing.replied());
+                long madeBy = Math.max(timing.arrived(), timing.replied()) + grace;
                 landing = new Landing(
-                        ns, settled, run, servers.lowestAt(timing.arrived()), servers.highestAt(madeBy), visible);
+                        ns, settled, run, servers.lowestAt(madeFrom), servers.highestAt(madeBy), visible, shift);
                 if (!counted) {
                     counted = true;
                     overlaps = ns.arriveUnknown(
-                                    timing.arrived(), visible, landing.high().seconds())
+                                    landing.arrived(), visible, landing.high().seconds())
                             || servers.severalMakeIds();
                 }
             } else {
                 continue;
             }
+            ns.written(settled.write());
+            readers.arrived(landing);
             flights.add(new Flight(
                     landing, first == null ? overlaps : late[i], ns.order().highest(), ns.unknownWrites()));
             if (flights.size() > capacity) {

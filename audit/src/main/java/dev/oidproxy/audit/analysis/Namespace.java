@@ -7,6 +7,7 @@ import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Words;
+import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,8 @@ final class Namespace {
     private @Nullable IdType firstType;
     private @Nullable Client firstWriter;
     private @Nullable Landing worst;
+    private boolean documents;
+    private boolean weakWrites;
 
     // Ids that the server made are not in the order. What is known of them is their second and their time in flight.
     private long unknownWrites;
@@ -53,8 +56,30 @@ final class Namespace {
         return recent;
     }
 
-    void count(Origin origin, int documents) {
-        origins.add(origin, documents);
+    void count(Origin origin, int count) {
+        origins.add(origin, count);
+    }
+
+    /** Takes a write that may have stored documents here. */
+    void written(Event.Write write) {
+        documents = true;
+        weakWrites |= write.writeConcern() != null && !write.writeConcern().equals("majority");
+    }
+
+    boolean hasDocuments() {
+        return documents;
+    }
+
+    /** Whether a write was acknowledged before a majority had it, as far as its write concern tells. */
+    boolean hasWeakWrites() {
+        return weakWrites;
+    }
+
+    /** An id above all that it has got. */
+    Oid reach() {
+        Oid highest = order.highest();
+        return Oid.firstOf(
+                Math.min(Oid.MAX_SECONDS, Math.max(unknownSecond, highest == null ? -1 : highest.seconds()) + 1));
     }
 
     /** Returns whether any of the ids is late. */
@@ -144,7 +169,7 @@ final class Namespace {
                 landing.run().first(),
                 write.client().app(),
                 write.client().address(),
-                Micros.instant(landing.visible()),
+                Micros.instant(landing.visibleByProxyClock()),
                 write.session() != null && write.session().transaction(),
                 risks);
     }

@@ -16,7 +16,9 @@ final class Pass {
     /** What reached the proxy after this was not. */
     long answered;
 
+    /** By the proxy's clock; the times above are steady. */
     final long firstPolled;
+
     long polled;
 
     /** False if the reader had other conditions, or may come this way again. */
@@ -24,6 +26,12 @@ final class Pass {
 
     /** Whether the log saw the upper bound being written, and so knows what it overtook. */
     boolean seenWritten;
+
+    /** Whether the upper bound is only a guess from above, so that no document is missed unless it was overtaken. */
+    boolean estimated;
+
+    /** Whether the fence cut the read at or above the upper bound. */
+    boolean fenced;
 
     long certainMisses;
 
@@ -48,6 +56,8 @@ final class Pass {
         polled = next.polled;
         sure &= next.sure;
         seenWritten &= next.seenWritten;
+        estimated &= next.estimated;
+        fenced &= next.fenced;
         certainMisses = sure ? certainMisses + next.certainMisses : 0;
     }
 }

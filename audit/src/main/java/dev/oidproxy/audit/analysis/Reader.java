@@ -1,252 +1,274 @@
 package dev.oidproxy.audit.analysis;
 
-import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Event.Poll;
 import dev.oidproxy.audit.Micros;
-import dev.oidproxy.audit.Origin;
-import dev.oidproxy.audit.Outcome;
-import dev.oidproxy.audit.Run;
-import dev.oidproxy.audit.Words;
-import dev.oidproxy.audit.log.Settled;
 import dev.oidproxy.objectid.Oid;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.function.LongPredicate;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** An application on one host that pages through one namespace, and the documents that it went past. */
+/** An application on one host that reads one namespace by {@code _id}: turns its polls into passes over ids. */
 final class Reader {
     /** A reader that began at a saved bound is taken to have passed the ids of this many seconds below it. */
     private static final long BELOW_CHECKPOINT = 60;
 
-    private static final int ABOUT_TO_WRAP = Oid.LAP - 4096;
+    /** How far behind a secondary or a transaction is taken to be at most, and when nothing tells. */
+    private static final long MOST_BEHIND = 60 * Micros.SECOND;
 
-    private final Findings findings;
-    private final Observer observer;
-    private final LongPredicate isOnlyServer;
-    private final Trail trail;
-    private final Habit habit;
+    private static final long LIKELY_BEHIND = 10 * Micros.SECOND;
+
+    /** How long before the time in it a document that the fence hid may have been visible. */
+    private static final long FAST_CLOCK = 10 * Micros.SECOND;
+
+    final Trail trail;
+    final Habit habit;
+
     private final String firstProxy;
-    private Event.Poll latest;
+    private Namespace source;
+    private Position latest;
+    private long boundSince;
     private boolean roams;
-    private Fold misses;
-    private boolean raised;
-    private long missed;
 
-    /** @param isOnlyServer whether a generator is the one that makes the ids left to the server */
-    Reader(
-            String proxy,
-            Event.Poll first,
-            Namespace ns,
-            int passes,
-            LongPredicate isOnlyServer,
-            Findings findings,
-            Observer observer) {
-        this.findings = findings;
-        this.observer = observer;
-        this.isOnlyServer = isOnlyServer;
+    Reader(Position first, Namespace source, int passes) {
         this.trail = new Trail(passes);
-        this.habit = new Habit(first.time(), ns.order().highest());
-        this.firstProxy = proxy;
+        this.habit = new Habit(first, source.order().highest());
+        this.firstProxy = first.proxy();
+        this.source = source;
         this.latest = first;
-        this.misses = new Fold(Finding.Kind.MISSED_BY_READER, subject(), this::evidence);
+        this.boundSince = first.time();
     }
 
-    String ns() {
-        return latest.ns();
+    Position latest() {
+        return latest;
     }
 
-    /** Returns the pass if the poll took the reader over new ground. */
-    @Nullable
-    Pass poll(String proxy, Event.Poll poll, boolean seenWritten) {
-        Oid highest = trail.highest();
-        Event.Poll before = latest;
-        latest = poll;
-        roams |= !proxy.equals(firstProxy);
-        boolean accountedFor = seenWritten || isOnlyServer.test(poll.bound().generator());
-        if (highest == null) {
-            Pass first = firstPass(poll);
-            first.seenWritten = accountedFor;
-            trail.extend(first);
-            return first;
-        }
-        if (poll.bound().isBelow(before.bound())) {
-            habit.wentBack();
-            trail.rewind(poll.bound());
-        }
-        if (!before.bound().isBelow(poll.bound())) {
-            return null;
-        }
-        boolean newGround = highest.isBelow(poll.bound());
-        habit.advanced(poll, newGround, seenWritten, poll.time() - before.time());
-        raiseIfDue();
-        if (before.bound().isBelow(highest)) {
-            Pass again = nextPass(before.bound(), newGround ? highest : poll.bound(), before, poll);
-            trail.retrace(again, newGround && !habit.isShared());
-        }
-        if (!newGround) {
-            return null;
-        }
-        Pass pass = nextPass(highest, poll.bound(), before, poll);
-        pass.seenWritten = accountedFor;
-        trail.extend(pass);
-        return pass;
+    /** Where the documents that it reads are written. */
+    Namespace source() {
+        return source;
+    }
+
+    void follow(Namespace newSource) {
+        source = newSource;
+        habit.follow(newSource.order().highest());
+        trail.rewind(Oid.firstOf(0));
+    }
+
+    boolean readsView() {
+        return !source.name().equals(latest.poll().ns());
     }
 
     /**
-     * Checks documents that have just become visible against all that the reader has passed.
+     * Returns the passes over new ground that the poll shows.
      *
-     * @return whether they have unknown ids and were missed, so that no later pass need look at them
+     * @param committed when the write of an id reached the proxy, or {@link Long#MIN_VALUE} if that is not known
      */
-    boolean landed(Landing landing, boolean overtaken) {
-        for (Pass pass : trail.from(landing.low())) {
-            if (pass.lower != null && !pass.lower.isBelow(landing.high())) {
-                break;
+    List<Pass> poll(Position now, ToLongFunction<Oid> committed) {
+        Position before = latest;
+        Oid highest = trail.highest();
+        latest = now;
+        roams |= !now.proxy().equals(firstProxy);
+        List<Pass> passes = new ArrayList<>(1);
+        if (highest == null) {
+            add(firstPass(now, committed), passes);
+        } else if (now.bound().isBelow(before.bound())) {
+            habit.wentBack();
+            trail.rewind(now.bound());
+        } else if (before.bound().isBelow(now.bound())) {
+            boolean newGround = highest.isBelow(now.bound());
+            habit.advanced(before, now, newGround);
+            if (before.bound().isBelow(highest)) {
+                Pass again = pass(before.bound(), newGround ? highest : now.bound(), before, committed);
+                trail.retrace(again, newGround && !habit.isShared());
             }
-            if (check(landing, overtaken, pass) && landing.run().first() == null) {
-                return true;
+            if (newGround) {
+                add(pass(highest, now.bound(), before, committed), passes);
             }
+        } else if (now.query().skip() < before.query().skip()) {
+            habit.wentBack();
+        } else if (now.query().skip() > before.query().skip()) {
+            habit.skipped(before, now);
         }
-        return false;
-    }
-
-    /** Returns whether the pass missed any of the documents. */
-    boolean check(Landing landing, boolean overtaken, Pass pass) {
-        if (landing.visible() < pass.asked
-                || !landing.low().isBelow(pass.upper)
-                || (pass.lower != null && !pass.lower.isBelow(landing.high()))) {
-            return false;
+        if (hasSkippedOn(before, now)) {
+            skipTo(before, committed, passes);
         }
-        return landing.run().first() == null
-                ? checkUnknown(landing, overtaken, pass)
-                : checkKnown(landing, overtaken, pass);
+        boundSince = now.bound().equals(before.bound()) ? boundSince : now.time();
+        return passes;
     }
 
-    /** The miss as it stands now that more is known of the reader: null if that is no poller. */
-    @Nullable
-    Miss inHindsight(Miss miss) {
-        if (!habit.isPoller()) {
-            return null;
+    /** Whether the same range was asked for with a greater skip. */
+    static boolean hasSkippedOn(Position before, Position now) {
+        // The read before a first poll had no lower end.
+        return now.bound().equals(before.equals(now) ? Oid.firstOf(0) : before.bound())
+                && now.query().skip() > now.previousQuery().skip()
+                && now.poll().previous() != null;
+    }
+
+    /** The last range of a reader that saves upper ends. No poll follows it, and the reader may yet come back. */
+    List<Pass> lastRange(ToLongFunction<Oid> committed) {
+        Oid highest = trail.highest();
+        Oid end = latest.end();
+        List<Pass> passes = new ArrayList<>(1);
+        if (habit.savesEnd() && highest != null && end != null && highest.isBelow(end)) {
+            long time = latest.time();
+            Pass pass = new Pass(
+                    highest,
+                    end,
+                    shown(latest.query(), time, end, committed),
+                    time,
+                    latest.poll().time());
+            add(pass, latest.query().cut(), passes);
         }
-        List<Pass> passes = trail.from(miss.high());
-        boolean stands = !habit.isShared()
-                && !passes.isEmpty()
-                && passes.get(0).sure
-                && passes.get(0).firstPolled <= miss.polled();
-        return stands ? miss : miss.doubted();
+        return passes;
     }
 
-    private static Pass firstPass(Event.Poll poll) {
-        Event.Poll.Previous read = poll.previous();
-        if (read == null) {
-            Oid lower = Oid.firstOf(Math.max(0, poll.bound().seconds() - BELOW_CHECKPOINT));
-            return new Pass(lower, poll.bound(), poll.time(), poll.time(), poll.time());
-        }
-        Pass pass = new Pass(null, poll.bound(), read.asked(), read.answered(), poll.time());
-        pass.sure = !poll.filtered() && poll.bound().generator() != 0;
-        return pass;
-    }
-
-    private Pass nextPass(Oid lower, Oid upper, Event.Poll before, Event.Poll poll) {
-        Event.Poll.Previous read = poll.previous();
-        // The last read that one proxy saw under this name may have been somebody else's, or not the last.
-        Pass pass = read == null || roams || habit.hasGoneBack()
-                ? new Pass(lower, upper, earliestRead(before), poll.time(), poll.time())
-                : new Pass(lower, upper, read.asked(), Math.max(read.asked(), read.answered()), poll.time());
-        pass.sure = !poll.filtered() && !before.filtered() && poll.bound().generator() != 0;
-        return pass;
-    }
-
-    /** The read that takes the reader to its next bound cannot have begun before this. */
+    /** The read that takes the reader to its next bound cannot have been shown an earlier moment than this. */
     long earliestRead() {
-        return earliestRead(latest);
+        Poll.Query query = latest.query();
+        long time = earliestRead(latest) - (isBehind(query) ? MOST_BEHIND : 0);
+        return query.cut() == null ? time : Math.min(time, hiddenSince(query.cut()));
     }
 
-    private long earliestRead(Event.Poll before) {
+    /** Whether the reader's latest logged read can have taken it past these documents. */
+    boolean mayHavePassed(Landing landing) {
+        Oid end = latest.query().upper();
+        return landing.visible() >= earliestRead()
+                && latest.bound().isBelow(landing.high())
+                && landing.low()
+                        .isBelow(
+                                end != null
+                                        ? end
+                                        : Oid.firstOf(Math.min(
+                                                Oid.MAX_SECONDS, latest.reach().seconds() + 2)));
+    }
+
+    private long earliestRead(Position before) {
         return habit.isShared() ? before.time() - 5 * Micros.SECOND : before.time();
     }
 
-    private boolean checkKnown(Landing landing, boolean overtaken, Pass pass) {
-        boolean afterwards = landing.settled().committed() > pass.answered;
-        if (!afterwards && !overtaken && pass.seenWritten) {
-            return false;
+    private Pass firstPass(Position now, ToLongFunction<Oid> committed) {
+        Oid bound = now.bound();
+        Poll.Previous read = now.poll().previous();
+        if (read == null) {
+            // An unsorted reader begins with a read that names no id, so it got its bound at some time since that
+            // write.
+            long written = committed.applyAsLong(bound);
+            long asked = written == Long.MIN_VALUE ? now.time() : Math.min(written, now.time());
+            Oid lower = Oid.firstOf(Math.max(0, bound.seconds() - BELOW_CHECKPOINT));
+            return new Pass(lower, bound, asked, now.time(), now.poll().time());
         }
-        Oid low = pass.lower == null || pass.lower.isBelow(landing.low()) ? landing.low() : pass.lower.plus(1);
-        Oid high = landing.high().isBelow(pass.upper) ? landing.high() : pass.upper.plus(-1);
-        int count = high.counter() - low.counter() + 1;
-        if (count <= 0) {
-            return false;
-        }
-        Run part = landing.run().slice(low.counter() - landing.low().counter(), count);
-        record(landing, part, low, high, pass, afterwards);
-        return true;
+        boolean steppedBack = read.asked() > now.poll().time();
+        long asked = steppedBack ? Math.min(read.asked(), now.time()) : read.asked() + now.shift();
+        long answered = Math.min(read.answered() + now.shift(), now.time());
+        Pass pass = new Pass(
+                null,
+                bound,
+                shown(read.query(), asked, bound, committed),
+                answered,
+                now.poll().time());
+        pass.sure = isSure(now);
+        return pass;
     }
 
-    private boolean checkUnknown(Landing landing, boolean overtaken, Pass pass) {
-        boolean wrapping = pass.upper.counter() >= ABOUT_TO_WRAP;
-        if (isOnlyServer.test(pass.upper.generator())
-                && !wrapping
-                && landing.settled().write().time() > pass.answered) {
-            // The server had made the bound before this write reached it, so these ids are higher.
-            return false;
+    private Pass pass(Oid lower, Oid upper, Position before, ToLongFunction<Oid> committed) {
+        Poll.Previous read = latest.poll().previous();
+        Oid end = latest.previousQuery().upper();
+        long asked = earliestRead(before);
+        long answered = latest.time();
+        // The last read that one proxy saw under this name may have been somebody else's, or not the last.
+        if (read != null && !roams && !habit.hasGoneBack() && latest.shift() == before.shift()) {
+            asked = Math.min(read.asked() + latest.shift(), answered);
+            answered = Math.max(asked, Math.min(read.answered() + latest.shift(), answered));
         }
-        List<Pass> above = trail.from(landing.high());
-        if (!above.isEmpty() && landing.settled().committed() > above.get(0).answered) {
-            record(
-                    landing,
-                    landing.run(),
-                    landing.low(),
-                    landing.high(),
-                    above.get(0),
-                    landing.run().origin() == Origin.SERVER);
-            return true;
+        if (end != null && end.seconds() + 1 < upper.seconds()) {
+            // That read stopped short of here, so an earlier one came this way.
+            asked = Math.min(asked, boundSince);
         }
-        if (!overtaken && pass.seenWritten && !wrapping) {
-            return false;
-        }
-        record(landing, landing.run(), landing.low(), landing.high(), pass, false);
-        return true;
+        Pass pass = new Pass(
+                lower,
+                upper,
+                shown(latest.previousQuery(), asked, upper, committed),
+                answered,
+                latest.poll().time());
+        pass.sure = isSure(latest) && before.isPlain();
+        return pass;
     }
 
-    private void record(Landing landing, Run run, Oid low, Oid high, Pass pass, boolean afterwards) {
-        Settled write = landing.settled();
-        // A retry's documents may have been stored, and read, after a first try that the log does not have.
-        boolean certain = afterwards && pass.sure && run.outcome() == Outcome.STORED && !run.retried();
-        pass.certainMisses += certain ? run.count() : 0;
-        missed += run.count();
-        misses.add(run.count(), landing.visible(), run.first(), latest.client());
-        misses.concerns(write.write().client().app());
-        raiseIfDue();
-        observer.missed(new Miss(write, run, low, high, latest.client(), pass.upper, pass.polled, certain));
+    private boolean isSure(Position now) {
+        Oid end = now.previousQuery().upper();
+        return now.isPlain() && !readsView() && (end == null ? now.isAtDocument() : !end.isBelow(now.bound()));
     }
 
-    private void raiseIfDue() {
-        if (!raised && missed > 0 && habit.isPoller()) {
-            raised = true;
-            Fold finding = findings.of(Finding.Kind.MISSED_BY_READER, subject(), this::evidence);
-            finding.absorb(misses);
-            misses = finding;
+    /** A skip does not say which id the reader is at, but it is below all that the read before could not return. */
+    private void skipTo(Position before, ToLongFunction<Oid> committed, List<Pass> passes) {
+        Oid highest = trail.highest();
+        Oid upper = lowest(
+                lowest(latest.reach(), latest.previousQuery().cut()),
+                latest.query().upper());
+        if (highest != null && highest.isBelow(upper)) {
+            Pass pass = pass(highest, upper, before, committed);
+            pass.sure = false;
+            pass.estimated = true;
+            add(pass, passes);
         }
     }
 
-    private String subject() {
-        return latest.ns() + " read by " + name();
+    private static Oid lowest(Oid id, @Nullable Oid other) {
+        return other != null && other.isBelow(id) ? other : id;
     }
 
-    private String name() {
-        return Objects.requireNonNullElse(latest.client().app(), "an unnamed application") + " on "
-                + latest.client().host();
+    private void add(Pass pass, List<Pass> passes) {
+        pass.seenWritten = pass.estimated || latest.seenWritten() || latest.byOnlyServer();
+        add(pass, latest.previousQuery().cut(), passes);
     }
 
-    private Fold.Evidence evidence() {
-        long certain = habit.isShared() ? 0 : trail.certainMisses();
-        return new Fold.Evidence(
-                "%s became visible below a bound that %s had already passed: %s certainly missed, %s possibly."
-                        .formatted(
-                                Words.count(missed, "document"),
-                                name(),
-                                Words.number(certain),
-                                Words.number(missed - certain)),
-                Map.of("ns", latest.ns(), "reader", name(), "certain", certain, "possible", missed - certain));
+    /** What the fence hid from a read is lost to a reader that goes on above it, however long it had been visible. */
+    private void add(Pass pass, @Nullable Oid cut, List<Pass> passes) {
+        Oid upper = pass.upper;
+        boolean hid = cut != null && cut.isBelow(upper);
+        if (cut == null || pass.lower == null || pass.lower.isBelow(cut)) {
+            pass.upper = lowest(upper, cut);
+            pass.fenced = cut != null && !roams;
+            trail.extend(pass);
+            passes.add(pass);
+        }
+        if (cut != null && hid) {
+            Oid lower = pass.lower == null || pass.lower.isBelow(cut) ? cut : pass.lower;
+            Pass hidden = new Pass(lower, upper, Math.min(pass.asked, hiddenSince(cut)), pass.answered, pass.polled);
+            trail.extend(hidden);
+            passes.add(hidden);
+        }
+    }
+
+    private long hiddenSince(Oid cut) {
+        return cut.seconds() * Micros.SECOND + latest.shift() - FAST_CLOCK;
+    }
+
+    /**
+     * The time before which all writes were shown to a read. A read that returned a document was shown all that was
+     * visible before that one was written, however far behind it was and however long it tailed.
+     */
+    private long shown(Poll.Query query, long asked, Oid reached, ToLongFunction<Oid> committed) {
+        if (query.sees() == Poll.Sees.TAIL) {
+            return Math.max(asked, committed.applyAsLong(reached));
+        }
+        if (!isBehind(query)) {
+            return asked;
+        }
+        long written = committed.applyAsLong(reached);
+        long earliest = query.snapshot() != 0
+                ? query.snapshot() + latest.shift()
+                : asked - (written == Long.MIN_VALUE ? LIKELY_BEHIND : MOST_BEHIND);
+        return Math.min(asked, Math.max(written, earliest));
+    }
+
+    /** The first read of a snapshot session names no time, and sees what a majority has. */
+    private boolean isBehind(Poll.Query query) {
+        return switch (query.sees()) {
+            case LATEST, TAIL -> false;
+            case MAJORITY -> source.hasWeakWrites();
+            case SNAPSHOT -> query.snapshot() != 0 || source.hasWeakWrites();
+            case TRANSACTION, SECONDARY -> true;
+        };
     }
 }

@@ -78,6 +78,10 @@ final class Trail {
         return passes.subList(low, passes.size());
     }
 
+    int size() {
+        return passes.size();
+    }
+
     long certainMisses() {
         return passes.stream().mapToLong(pass -> pass.certainMisses).sum();
     }

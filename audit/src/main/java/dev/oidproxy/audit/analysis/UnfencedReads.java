@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** The reads that the fence did not protect, by reader and namespace. */
@@ -27,8 +26,7 @@ final class UnfencedReads {
     }
 
     void add(Event.Unfenced read) {
-        String reader = Objects.requireNonNullElse(read.client().app(), "an unnamed application") + " on "
-                + read.client().host();
+        String reader = ReaderMisses.name(read.client());
         String subject = read.ns() + " read by " + reader;
         Tally<Cause> causes = bySubject.getOrDefault(subject, new Tally<>(Cause.class));
         if (bySubject.size() < Findings.SUBJECTS) {

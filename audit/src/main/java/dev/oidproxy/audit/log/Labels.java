@@ -18,6 +18,7 @@ final class Labels<E extends Enum<E>> {
     static final Labels<Outcome> OUTCOME = new Labels<>(Outcome.class);
     static final Labels<Reason> REASON = new Labels<>(Reason.class);
     static final Labels<Event.Unfenced.Cause> CAUSE = new Labels<>(Event.Unfenced.Cause.class);
+    static final Labels<Event.Poll.Sees> SEES = new Labels<>(Event.Poll.Sees.class);
     static final Labels<Layout.Position> POSITION = new Labels<>(Layout.Position.class);
     static final Labels<IdType> ID_TYPE = new Labels<>(IdType.class);
 

@@ -121,12 +121,33 @@ final class LineEncoder {
                 .id("bound", poll.bound())
                 .flag("inclusive", poll.inclusive())
                 .flag("filtered", poll.filtered());
+        query("query", poll.query());
         Event.Poll.Previous previous = poll.previous();
         if (previous != null) {
             json.time("previousAsked", previous.asked())
                     .time("previousAnswered", previous.answered())
                     .number("previousReads", previous.reads());
+            query("previousQuery", previous.query());
         }
+    }
+
+    private void query(String name, Event.Poll.Query query) {
+        if (query.equals(Event.Poll.Query.UNKNOWN)) {
+            return;
+        }
+        json.name(name)
+                .begin()
+                .text("sees", Labels.SEES.of(query.sees()))
+                .id("upper", query.upper())
+                .flag("upperInclusive", query.upperInclusive())
+                .numberUnlessZero("skip", query.skip())
+                .numberUnlessZero("limit", query.limit())
+                .flag("filtered", query.filtered())
+                .id("cut", query.cut());
+        if (query.snapshot() != 0) {
+            json.time("snapshot", query.snapshot());
+        }
+        json.put('}');
     }
 
     private void server(Event.Server server) {

@@ -68,6 +68,8 @@ final class LineFields {
     private Layout.@Nullable Position idAt;
     private @Nullable Oid bound;
     private @Nullable List<Run> runs;
+    private Event.Poll.Query query = Event.Poll.Query.UNKNOWN;
+    private Event.Poll.Query previousQuery = Event.Poll.Query.UNKNOWN;
 
     /** The clients are those that earlier lines introduced; a client record adds to them. */
     LineFields(Timestamps timestamps, ClientTable clients) {
@@ -120,6 +122,8 @@ final class LineFields {
             case "previousAsked" -> previousAsked = timestamps.parse(text(json));
             case "previousAnswered" -> previousAnswered = timestamps.parse(text(json));
             case "previousReads" -> previousReads = json.getIntValue();
+            case "query" -> query = query(json);
+            case "previousQuery" -> previousQuery = query(json);
             case "address" -> address = text(json);
             case "app" -> app = text(json);
             case "driver" -> driver = text(json);
@@ -200,8 +204,37 @@ final class LineFields {
     private Event poll() {
         Event.Poll.Previous previous = previousAsked == null
                 ? null
-                : new Event.Poll.Previous(previousAsked, need(previousAnswered, "previousAnswered"), previousReads);
-        return new Event.Poll(timing(), client(), need(ns, "ns"), need(bound, "bound"), inclusive, filtered, previous);
+                : new Event.Poll.Previous(
+                        previousAsked, need(previousAnswered, "previousAnswered"), previousReads, previousQuery);
+        return new Event.Poll(
+                timing(), client(), need(ns, "ns"), need(bound, "bound"), inclusive, filtered, previous, query);
+    }
+
+    private Event.Poll.Query query(JsonParser json) {
+        check(json.isExpectedStartObjectToken(), "its query is not an object");
+        Oid upper = null;
+        Oid cut = null;
+        boolean upperInclusive = false;
+        boolean narrowed = false;
+        long skip = 0;
+        long limit = 0;
+        long snapshot = 0;
+        Event.Poll.Sees sees = Event.Poll.Sees.LATEST;
+        for (String name = json.nextName(); name != null; name = json.nextName()) {
+            json.nextToken();
+            switch (name) {
+                case "upper" -> upper = Oid.parse(text(json));
+                case "upperInclusive" -> upperInclusive = json.getBooleanValue();
+                case "skip" -> skip = json.getLongValue();
+                case "limit" -> limit = json.getLongValue();
+                case "filtered" -> narrowed = json.getBooleanValue();
+                case "cut" -> cut = Oid.parse(text(json));
+                case "sees" -> sees = Labels.SEES.parse(text(json));
+                case "snapshot" -> snapshot = timestamps.parse(text(json));
+                default -> json.skipChildren();
+            }
+        }
+        return new Event.Poll.Query(upper, upperInclusive, skip, limit, narrowed, cut, sees, snapshot);
     }
 
     private Timing timing() {

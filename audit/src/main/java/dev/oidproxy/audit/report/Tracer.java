@@ -226,7 +226,7 @@ final class Tracer implements Observer {
     /** Of a range, it is not known whether this very id was among the missed. */
     private static Trace.Passed passed(Miss miss) {
         return new Trace.Passed(
-                miss.write().write().ns(),
+                miss.readNs(),
                 miss.reader().app(),
                 miss.reader().address(),
                 miss.bound(),

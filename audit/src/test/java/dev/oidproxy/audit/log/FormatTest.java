@@ -55,6 +55,24 @@ class FormatTest {
     }
 
     @Test
+    void whatAReadAskedForAndWhyItWasNotFencedComeBack() throws IOException {
+        Event.Poll.Query range =
+                new Event.Poll.Query(Events.id(9), true, 5, 100, true, Events.id(7), Event.Poll.Sees.SNAPSHOT, T0);
+        Event.Poll.Query plain = new Event.Poll.Query(null, false, 0, 0, false, null, Event.Poll.Sees.LATEST, 0);
+        Event.Poll.Previous previous = new Event.Poll.Previous(T0, T0 + 1, 1, plain);
+        List<Event> events = new ArrayList<>();
+        events.add(new Event.Poll(timing(1), Events.SHOP, "shop.orders", Events.id(1), false, true, previous, range));
+        for (Event.Unfenced.Cause cause : Event.Unfenced.Cause.values()) {
+            events.add(new Event.Unfenced(timing(events.size() + 1), Events.SHOP, "shop.orders", cause));
+        }
+        try (AuditLog log = Logs.open(directory, "a", Logs.LARGE)) {
+            events.forEach(log::append);
+        }
+
+        assertThat(Logs.read(directory).events()).containsSequence(events);
+    }
+
+    @Test
     void aFieldNameAlwaysHasOneJsonType() throws IOException {
         Map<String, Object> types = new HashMap<>();
         for (String line : Files.readAllLines(SAMPLE)) {
