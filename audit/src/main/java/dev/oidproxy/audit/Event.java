@@ -142,6 +142,7 @@ public sealed interface Event {
          * @param filtered whether anything but the range, the skip and the limit may keep documents from the reader
          * @param cut the id from which the fence hid documents
          * @param snapshot the start of the second at which it asked to read, else 0
+         * @param watching whether the reader had opened a change stream that covers the namespace
          */
         public record Query(
                 @Nullable Oid upper,
@@ -151,9 +152,11 @@ public sealed interface Event {
                 boolean filtered,
                 @Nullable Oid cut,
                 Sees sees,
-                long snapshot) {
+                long snapshot,
+                boolean watching) {
             /** Stands in where a log does not say, and claims nothing. */
-            public static final Query UNKNOWN = new Query(null, false, 0, Long.MAX_VALUE, true, null, Sees.LATEST, 0);
+            public static final Query UNKNOWN =
+                    new Query(null, false, 0, Long.MAX_VALUE, true, null, Sees.LATEST, 0, false);
         }
 
         /** Which writes a read is shown. */

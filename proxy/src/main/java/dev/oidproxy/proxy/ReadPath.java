@@ -63,6 +63,7 @@ final class ReadPath {
                 report(client, namespace, false, Cause.NOT_BY_ID);
             }
         }
+        readers.sentOther(client, command);
         request.forward(Exchange.PLAIN);
     }
 

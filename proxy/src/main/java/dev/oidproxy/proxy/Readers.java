@@ -10,6 +10,7 @@ import dev.oidproxy.codec.internal.IdInterval;
 import dev.oidproxy.codec.internal.IdRead;
 import dev.oidproxy.objectid.Oid;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows readers that page by {@code _id}, and logs each time that one has moved. */
@@ -25,6 +26,10 @@ final class Readers {
 
     private final Journal journal;
     private final RecentMap<Key, Reader> readers = new RecentMap<>(MAX_READERS);
+
+    /** A stream over a database is kept under its name and a dot; one over all is that of {@code admin}. */
+    private final RecentMap<Key, Boolean> changeStreams = new RecentMap<>(MAX_READERS);
+
     private volatile boolean any;
 
     Readers(Journal journal) {
@@ -51,7 +56,8 @@ final class Readers {
                 read.filtered() || (!upward && read.skip() > 0),
                 cutAt,
                 sees(read, secondary),
-                read.snapshotSecond() == 0 ? 0 : read.snapshotSecond() * Micros.SECOND - serverOffsetMicros);
+                read.snapshotSecond() == 0 ? 0 : read.snapshotSecond() * Micros.SECOND - serverOffsetMicros,
+                isWatching(client, read.namespace()));
         boolean glance = read.limit() > 0 && (!upward || (read.limit() == 1 && read.skip() == 0));
         return sent(client, read.namespace(), range, query, glance);
     }
@@ -85,6 +91,21 @@ final class Readers {
         reader.reads++;
         reader.inFlight++;
         return reader;
+    }
+
+    /** Takes a read that does not go by {@code _id}, which matters if it opens a change stream. */
+    void sentOther(Client client, Document command) {
+        if (command.first().is("aggregate")
+                && command.get("pipeline").document().first().document().first().is("$changeStream")) {
+            synchronized (this) {
+                changeStreams.put(new Key(client.app(), client.host(), Commands.namespace(command)), true);
+            }
+        }
+    }
+
+    private synchronized boolean isWatching(Client client, String namespace) {
+        return Stream.of(namespace, namespace.substring(0, namespace.indexOf('.') + 1), "admin.")
+                .anyMatch(scope -> changeStreams.get(new Key(client.app(), client.host(), scope)) != null);
     }
 
     private static boolean isNarrowed(Poll.Query query) {

@@ -196,7 +196,11 @@ final class Reader {
 
     private boolean isSure(Position now) {
         Oid end = now.previousQuery().upper();
-        return now.isPlain() && !readsView() && (end == null ? now.isAtDocument() : !end.isBelow(now.bound()));
+        // A change stream may bring what the reads went past.
+        return now.isPlain()
+                && !readsView()
+                && !now.query().watching()
+                && (end == null ? now.isAtDocument() : !end.isBelow(now.bound()));
     }
 
     /** A skip does not say which id the reader is at, but it is below all that the read before could not return. */

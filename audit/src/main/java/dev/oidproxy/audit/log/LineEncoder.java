@@ -143,6 +143,7 @@ final class LineEncoder {
                 .numberUnlessZero("skip", query.skip())
                 .numberUnlessZero("limit", query.limit())
                 .flag("filtered", query.filtered())
+                .flag("watching", query.watching())
                 .id("cut", query.cut());
         if (query.snapshot() != 0) {
             json.time("snapshot", query.snapshot());

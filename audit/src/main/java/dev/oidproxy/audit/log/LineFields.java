@@ -216,6 +216,7 @@ final class LineFields {
         Oid cut = null;
         boolean upperInclusive = false;
         boolean narrowed = false;
+        boolean watching = false;
         long skip = 0;
         long limit = 0;
         long snapshot = 0;
@@ -228,13 +229,14 @@ final class LineFields {
                 case "skip" -> skip = json.getLongValue();
                 case "limit" -> limit = json.getLongValue();
                 case "filtered" -> narrowed = json.getBooleanValue();
+                case "watching" -> watching = json.getBooleanValue();
                 case "cut" -> cut = Oid.parse(text(json));
                 case "sees" -> sees = Labels.SEES.parse(text(json));
                 case "snapshot" -> snapshot = timestamps.parse(text(json));
                 default -> json.skipChildren();
             }
         }
-        return new Event.Poll.Query(upper, upperInclusive, skip, limit, narrowed, cut, sees, snapshot);
+        return new Event.Poll.Query(upper, upperInclusive, skip, limit, narrowed, cut, sees, snapshot, watching);
     }
 
     private Timing timing() {

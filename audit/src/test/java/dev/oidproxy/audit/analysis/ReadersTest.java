@@ -161,7 +161,8 @@ class ReadersTest {
                     time,
                     answered,
                     lower,
-                    new Query(upper, job == Job.UP_TO_THE_TOP_ID, skip, limit, false, cut, job.sees(), snapshot)));
+                    new Query(
+                            upper, job == Job.UP_TO_THE_TOP_ID, skip, limit, false, cut, job.sees(), snapshot, false)));
             List<Oid> page = visible(job == Job.TAILABLE ? answered : moment + 0.01 * random.nextDouble())
                     .sorted(
                             job == Job.TAILABLE
@@ -377,7 +378,7 @@ class ReadersTest {
     @Test
     void whatTheFenceCutOffIsMissedByAReaderThatGoesOnAboveIt() {
         writer(0x90_0000_0000L, 0, 0.03, 0.005, false);
-        Query cutShort = new Query(null, false, 0, 0, false, id(2, 0, 0), Sees.LATEST, 0);
+        Query cutShort = new Query(null, false, 0, 0, false, id(2, 0, 0), Sees.LATEST, 0, false);
         reads.add(new Read(0, 0.01, id(0, 0, 0), cutShort));
         reads.add(new Read(5.5, 5.51, id(0, 0, 0), cutShort));
         reads.add(new Read(7, 7.01, id(5, 0, 0), cutShort));
@@ -417,6 +418,16 @@ class ReadersTest {
     }
 
     @Test
+    void aReaderWithAChangeStreamMayHaveGotWhatItWentPast() {
+        skewedWriters();
+        poller(0, END, 0.1, null);
+        Query watching = new Query(null, false, 0, 100, false, null, Sees.LATEST, 0, true);
+        reads.replaceAll(read -> new Read(read.asked(), read.answered(), read.bound(), watching));
+
+        assertThat(logged(false).misses()).isNotEmpty().noneMatch(Miss::certain);
+    }
+
+    @Test
     void scrollingToTheEndOnceIsNoPolling() {
         traffic.insert(0.1, "high", stored(id(0, 0x90_0000_0000L, 1), 30));
         for (int page = 0; page <= 3; page++) {
@@ -432,7 +443,7 @@ class ReadersTest {
     void someoneTurningPagesBySkipIsNoPoller() {
         skewedWriters();
         for (int page = 0; page < 8; page++) {
-            Query query = new Query(null, false, 20L * page, 21, false, null, Sees.LATEST, 0);
+            Query query = new Query(null, false, 20L * page, 21, false, null, Sees.LATEST, 0, false);
             reads.add(new Read(2 + page * 0.7, 2.01 + page * 0.7, page == 0 ? null : Oid.firstOf(0), query));
         }
 
@@ -444,7 +455,7 @@ class ReadersTest {
     void lookingAtOneDayOrSteppingThroughSeveralIsNoPolling(int days) {
         skewedWriters();
         for (int day = days; day > 0; day--) {
-            Query query = new Query(id(4 - 86_400 * (day - 1), 0, 0), false, 0, 0, false, null, Sees.LATEST, 0);
+            Query query = new Query(id(4 - 86_400 * (day - 1), 0, 0), false, 0, 0, false, null, Sees.LATEST, 0, false);
             reads.add(new Read(5.5 - day, 5.51 - day, id(4 - 86_400 * day, 0, 0), query));
         }
 

@@ -56,9 +56,9 @@ class FormatTest {
 
     @Test
     void whatAReadAskedForAndWhyItWasNotFencedComeBack() throws IOException {
-        Event.Poll.Query range =
-                new Event.Poll.Query(Events.id(9), true, 5, 100, true, Events.id(7), Event.Poll.Sees.SNAPSHOT, T0);
-        Event.Poll.Query plain = new Event.Poll.Query(null, false, 0, 0, false, null, Event.Poll.Sees.LATEST, 0);
+        Event.Poll.Query range = new Event.Poll.Query(
+                Events.id(9), true, 5, 100, true, Events.id(7), Event.Poll.Sees.SNAPSHOT, T0, true);
+        Event.Poll.Query plain = new Event.Poll.Query(null, false, 0, 0, false, null, Event.Poll.Sees.LATEST, 0, false);
         Event.Poll.Previous previous = new Event.Poll.Previous(T0, T0 + 1, 1, plain);
         List<Event> events = new ArrayList<>();
         events.add(new Event.Poll(timing(1), Events.SHOP, "shop.orders", Events.id(1), false, true, previous, range));
