@@ -174,7 +174,8 @@ final class FrameReader {
             sink.ended();
         } else if (!stopped) {
             // With nothing queued, one more read costs little, and only a read shows that the peer has left.
-            channel.config().setAutoRead(isRunning() || (!blocked && header == null && !input.isReadable()));
+            boolean watching = !blocked && !endOfInput && header == null && !input.isReadable();
+            channel.config().setAutoRead(isRunning() || watching);
             boolean halfSent = header == null ? input.isReadable() : worstCase != STREAM;
             if (isRunning() && halfSent) {
                 stall.start();
