@@ -73,6 +73,7 @@ final class Shop implements AutoCloseable {
             settings.put("fence", database + ".*");
             settings.put("fence-app", String.join(",", fencedApps));
             settings.put("fence-lag", FENCE_LAG_SECONDS + "s");
+            settings.put("fence-max-wait", "1m");
         }
         this.proxy = ProxyServer.start(SettingsLoader.load(settings, Map.of()), clock);
         this.fencedApps = fencedApps;
