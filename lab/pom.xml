@@ -20,6 +20,10 @@
       <artifactId>oidproxy-audit</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.oidproxy</groupId>
+      <artifactId>oidproxy-config</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.mongodb</groupId>
       <artifactId>mongodb-driver-sync</artifactId>
     </dependency>

@@ -3,6 +3,7 @@ package dev.oidproxy.proxy;
 import dev.oidproxy.config.Address;
 import dev.oidproxy.config.Settings.Security;
 import dev.oidproxy.config.SettingsException;
+import dev.oidproxy.config.internal.Pem;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;

@@ -1,15 +1,12 @@
 package dev.oidproxy.proxy;
 
-import com.mongodb.MongoException;
-import com.mongodb.connection.SrvHostValidator;
-import com.mongodb.internal.dns.DefaultDnsResolver;
-import com.mongodb.spi.dns.DnsClient;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.config.Address;
 import dev.oidproxy.config.SettingsException;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -29,6 +26,9 @@ final class Upstream {
 
     private static final Pattern OPTION = Pattern.compile("(?<name>[A-Za-z0-9]+)=(?<value>.*)");
 
+    /** Priority, weight, port and host. */
+    private static final Pattern SRV_RECORD = Pattern.compile("\\d+ \\d+ (?<port>\\d+) (?<host>\\S+?)\\.?");
+
     /** All that a TXT record may set. DNS is not authenticated, so it has no say in TLS. */
     private static final List<String> TXT_OPTIONS = List.of("authsource", "replicaset", "loadbalanced");
 
@@ -36,28 +36,9 @@ final class Upstream {
     private final boolean srv;
     private final boolean hadCredentials;
     private final Map<String, String> options = new HashMap<>();
-    private final @Nullable DnsClient dns;
+    private final Dns dns;
 
-    /** Like a driver, takes only hosts in the domain of the name asked for: a certificate is checked against the answer. */
-    private record Domain(String suffix) implements SrvHostValidator {
-        static Domain of(String name) {
-            int dot = name.indexOf('.');
-            return new Domain(dot < name.lastIndexOf('.') ? name.substring(dot) : "." + name);
-        }
-
-        @Override
-        public boolean isValidHost(String host) {
-            return host.regionMatches(true, host.length() - suffix.length(), suffix, 0, suffix.length());
-        }
-
-        @Override
-        public String toString() {
-            return "hosts must end in " + suffix;
-        }
-    }
-
-    /** With no DNS client, the system's is used. */
-    Upstream(String uri, @Nullable DnsClient dns) {
+    Upstream(String uri, Dns dns) {
         Matcher parts = URI.matcher(uri);
         if (!parts.matches()) {
             throw unreadable();
@@ -101,22 +82,37 @@ final class Upstream {
     /** The hosts to start from. For {@code mongodb+srv} this asks DNS, and blocks. */
     List<Address> seeds() throws IOException {
         try {
-            String service = options.getOrDefault("srvservicename", "mongodb");
-            List<String> names = srv
-                    ? new DefaultDnsResolver(dns)
-                            .resolveHostFromSrvRecords(hosts, service, Domain.of(hosts)).stream()
-                                    .sorted()
-                                    .toList()
-                    : List.of(hosts.split(",", -1));
+            List<String> names = srv ? lookUpHosts() : List.of(hosts.split(",", -1));
             return names.stream()
                     .map(name -> Address.parse(name, Address.MONGODB_PORT))
                     .distinct()
                     .toList();
         } catch (IllegalArgumentException e) {
             throw new SettingsException("upstream has a bad host: " + Text.printable(String.valueOf(e.getMessage())));
-        } catch (MongoException e) {
+        } catch (IOException e) {
             throw new IOException("cannot look up " + this + " in DNS: " + e.getMessage(), e);
         }
+    }
+
+    /** Like a driver, takes only hosts in the domain of the name asked for: a certificate is checked against the answer. */
+    private List<String> lookUpHosts() throws IOException {
+        int dot = hosts.indexOf('.');
+        String domain = dot < hosts.lastIndexOf('.') ? hosts.substring(dot) : "." + hosts;
+        String name = "_" + options.getOrDefault("srvservicename", "mongodb") + "._tcp." + hosts;
+        List<String> found = new ArrayList<>();
+        for (String record : dns.records(name, "SRV")) {
+            Matcher fields = SRV_RECORD.matcher(record);
+            if (!fields.matches()
+                    || !fields.group("host").toLowerCase(Locale.ROOT).endsWith(domain.toLowerCase(Locale.ROOT))) {
+                throw new IOException(
+                        Text.printable("it gave the SRV record '" + record + "', but hosts must end in " + domain));
+            }
+            found.add(fields.group("host") + ":" + fields.group("port"));
+        }
+        if (found.isEmpty()) {
+            throw new IOException("there is no SRV record for " + Text.printable(name));
+        }
+        return found.stream().sorted().toList();
     }
 
     /** For {@code mongodb+srv}, takes the options that the string leaves unset from DNS. It blocks. */
@@ -125,11 +121,15 @@ final class Upstream {
             return;
         }
         try {
-            String record = new DefaultDnsResolver(dns).resolveAdditionalQueryParametersFromTxtRecords(hosts);
-            Map<String, String> found = readOptions(record);
+            List<String> records = dns.records(hosts, "TXT");
+            if (records.size() > 1) {
+                throw new IOException("there are " + records.size() + ", and only one is allowed");
+            }
+            // A long record comes as several strings with spaces between them.
+            Map<String, String> found = readOptions(String.join("", records).replaceAll("\\s", ""));
             found.keySet().retainAll(TXT_OPTIONS);
             found.forEach(options::putIfAbsent);
-        } catch (MongoException | SettingsException e) {
+        } catch (IOException | SettingsException e) {
             throw new IOException("cannot read the TXT record of " + this, e);
         }
     }

@@ -22,12 +22,18 @@ import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.Provider;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.DERNull;
+import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
+import org.bouncycastle.crypto.util.ScryptConfig;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.bouncycastle.openssl.PKCS8Generator;
 import org.bouncycastle.openssl.jcajce.JcaMiscPEMGenerator;
@@ -36,6 +42,7 @@ import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
 import org.bouncycastle.openssl.jcajce.JceOpenSSLPKCS8EncryptorBuilder;
 import org.bouncycastle.openssl.jcajce.JcePEMEncryptorBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.pkcs.jcajce.JcePKCSPBEOutputEncryptorBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,15 +89,18 @@ class PemFormsTest {
     private record Identity(String certificate, PrivateKey key) {
         static Identity create(String algorithm) throws Exception {
             KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm, CRYPTO);
-            generator.initialize(algorithm.equals("EC") ? 256 : 2048);
+            if (!algorithm.startsWith("Ed")) {
+                generator.initialize(algorithm.equals("EC") ? 256 : 2048);
+            }
+            String signature =
+                    Map.of("EC", "SHA256withECDSA", "RSA", "SHA256withRSA").getOrDefault(algorithm, algorithm);
             KeyPair keys = generator.generateKeyPair();
             X500Principal name = new X500Principal("CN=localhost");
             Date forever = Date.from(Instant.parse("2100-01-01T00:00:00Z"));
             return new Identity(
                     pem(new JcaX509v3CertificateBuilder(
                                     name, BigInteger.ONE, new Date(0), forever, name, keys.getPublic())
-                            .build(new JcaContentSignerBuilder(
-                                            algorithm.equals("EC") ? "SHA256withECDSA" : "SHA256withRSA")
+                            .build(new JcaContentSignerBuilder(signature)
                                     .setProvider(CRYPTO)
                                     .build(keys.getPrivate()))),
                     keys.getPrivate());
@@ -159,6 +169,100 @@ class PemFormsTest {
         String contents = front + Form.TRADITIONAL.write(identity.key()) + identity.certificate();
 
         assertShakesHands(load(identity, contents.replace("\n", "\r\n"), ""));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Ed25519", "Ed448"})
+    void edwardsKeysServe(String algorithm) throws Exception {
+        Identity identity = Identity.create(algorithm);
+
+        assertShakesHands(load(identity, identity.certificate() + Form.PKCS8.write(identity.key()), ""));
+        assertShakesHands(
+                load(identity, identity.certificate() + Form.ENCRYPTED_PKCS8.write(identity.key()), PASSWORD));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "AES-128-CBC",
+                "AES-192-CFB",
+                "AES-256-OFB",
+                "DES-CBC",
+                "DES-EDE-CBC",
+                "DES-EDE3-CBC",
+                "DES-EDE3-CFB",
+                "BF-CBC",
+                "BF-OFB",
+                "RC2-CBC",
+                "RC2-40-CBC",
+                "RC2-64-CBC",
+                "SM4-CBC",
+                "SM4-CFB",
+                "SM4-OFB"
+            })
+    void aTraditionalKeyOpensUnderEachCipher(String cipher) throws Exception {
+        Identity identity = Identity.create("EC");
+        JcePEMEncryptorBuilder encryption = new JcePEMEncryptorBuilder(cipher).setProvider(CRYPTO);
+
+        assertOpens(identity, pem(new JcaMiscPEMGenerator(identity.key(), encryption.build(PASSWORD.toCharArray()))));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "AES-128 and SHA-1, 2.16.840.1.101.3.4.1.2, 1.2.840.113549.2.7",
+        "AES-128 and SHA-384, 2.16.840.1.101.3.4.1.2, 1.2.840.113549.2.10",
+        "AES-192 and SHA-224, 2.16.840.1.101.3.4.1.22, 1.2.840.113549.2.8",
+        "AES-256 and SHA-512, 2.16.840.1.101.3.4.1.42, 1.2.840.113549.2.11",
+        "triple DES and SHA-256, 1.2.840.113549.3.7, 1.2.840.113549.2.9",
+        "AES-256 and scrypt, 2.16.840.1.101.3.4.1.42,",
+        "PKCS 12 with RC4, 1.2.840.113549.1.12.1.1,",
+        "PKCS 12 with triple DES, 1.2.840.113549.1.12.1.3,",
+        "PKCS 12 with two-key triple DES, 1.2.840.113549.1.12.1.4,",
+        "PKCS 12 with 40-bit RC2, 1.2.840.113549.1.12.1.6,"
+    })
+    void aPkcs8KeyOpensUnderEachScheme(String name, String cipher, String hmac) throws Exception {
+        Identity identity = Identity.create("EC");
+        ASN1ObjectIdentifier scheme = new ASN1ObjectIdentifier(cipher);
+        JcePKCSPBEOutputEncryptorBuilder encryption = name.endsWith("scrypt")
+                ? new JcePKCSPBEOutputEncryptorBuilder(new ScryptConfig.Builder(1024, 8, 2).build(), scheme)
+                : new JcePKCSPBEOutputEncryptorBuilder(scheme);
+        if (hmac != null) {
+            encryption.setPRF(new AlgorithmIdentifier(new ASN1ObjectIdentifier(hmac), DERNull.INSTANCE));
+        }
+        encryption.setProvider(CRYPTO);
+
+        assertOpens(identity, pem(new JcaPKCS8Generator(identity.key(), encryption.build(PASSWORD.toCharArray()))));
+    }
+
+    private void assertOpens(Identity identity, String key) throws IOException {
+        assertShakesHands(load(identity, identity.certificate() + key, PASSWORD));
+        assertThatThrownBy(() -> load(identity, identity.certificate() + key, "guess"))
+                .isInstanceOf(SettingsException.class)
+                .hasMessageContaining("password");
+    }
+
+    @Test
+    void anUnknownCipherIsNamedWithAWayOut() throws Exception {
+        Identity identity = Identity.create("EC");
+        String key = Form.ENCRYPTED_TRADITIONAL.write(identity.key()).replace("AES-256", "CAMELLIA-256");
+
+        assertThatThrownBy(() -> load(identity, identity.certificate() + key, PASSWORD))
+                .isInstanceOf(SettingsException.class)
+                .hasMessageContainingAll("CAMELLIA-256", "openssl pkey");
+    }
+
+    @Test
+    void aKeyThatIsCutShortAnywhereIsRefusedByName() throws Exception {
+        Identity identity = Identity.create("EC");
+        byte[] whole = identity.key().getEncoded();
+        for (int length = 0; length < whole.length; length++) {
+            String key =
+                    "-----BEGIN PRIVATE KEY-----\n" + Base64.getEncoder().encodeToString(Arrays.copyOf(whole, length))
+                            + "\n-----END PRIVATE KEY-----\n";
+            assertThatThrownBy(() -> load(identity, identity.certificate() + key, ""))
+                    .isInstanceOf(SettingsException.class)
+                    .hasMessageContainingAll("own.pem", "no key");
+        }
     }
 
     @Test

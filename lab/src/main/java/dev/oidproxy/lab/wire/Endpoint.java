@@ -7,15 +7,17 @@ import com.mongodb.ServerAddress;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import com.mongodb.connection.ServerDescription;
+import dev.oidproxy.config.SettingsException;
+import dev.oidproxy.config.internal.Pem;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
-import java.io.File;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -72,17 +74,20 @@ public final class Endpoint {
     private static SSLContext context(Map<String, String> options, boolean insecure) {
         SslContextBuilder builder = SslContextBuilder.forClient().sslProvider(SslProvider.JDK);
         String authority = options.get("tlscafile");
-        if (insecure) {
-            builder.trustManager(InsecureTrustManagerFactory.INSTANCE);
-        } else if (authority != null) {
-            builder.trustManager(new File(authority));
-        }
         String identity = options.get("tlscertificatekeyfile");
-        if (identity != null) {
-            builder.keyManager(new File(identity), new File(identity), options.get("tlscertificatekeyfilepassword"));
-        }
         try {
+            if (insecure) {
+                builder.trustManager(InsecureTrustManagerFactory.INSTANCE);
+            } else if (authority != null) {
+                builder.trustManager(new Pem("tlsCAFile", Path.of(authority)).certificates());
+            }
+            if (identity != null) {
+                Pem pem = new Pem("tlsCertificateKeyFile", Path.of(identity));
+                builder.keyManager(pem.key(options.get("tlscertificatekeyfilepassword")), pem.certificates());
+            }
             return ((JdkSslContext) builder.build()).context();
+        } catch (SettingsException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
         } catch (SSLException e) {
             throw new IllegalArgumentException("the TLS options cannot be used: " + e.getMessage(), e);
         }
