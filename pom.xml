@@ -21,6 +21,7 @@
     <module>config</module>
     <module>audit</module>
     <module>lab</module>
+    <module>testkit</module>
     <module>proxy</module>
     <module>cli</module>
     <module>bench</module>
@@ -86,6 +87,11 @@
       <dependency>
         <groupId>dev.oidproxy</groupId>
         <artifactId>oidproxy-lab</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.oidproxy</groupId>
+        <artifactId>oidproxy-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -24,13 +24,8 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.bouncycastle</groupId>
-      <artifactId>bcpkix-jdk18on</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.testcontainers</groupId>
-      <artifactId>testcontainers</artifactId>
+      <groupId>dev.oidproxy</groupId>
+      <artifactId>oidproxy-testkit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -78,17 +78,7 @@
     </dependency>
     <dependency>
       <groupId>dev.oidproxy</groupId>
-      <artifactId>oidproxy-lab</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.bouncycastle</groupId>
-      <artifactId>bcpkix-jdk18on</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.testcontainers</groupId>
-      <artifactId>testcontainers</artifactId>
+      <artifactId>oidproxy-testkit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -77,16 +77,13 @@ final class MalformedScenarios {
                         .gives(2),
                 refused("unknown section kind", t -> t.insert("{}").with(new Section.Other(9, new byte[] {1, 2, 3})))
                         .gives(40432),
-                refused("security token section", t -> t.insert("{}").with(new Section.Other(2, new byte[] {'x', 0})))
-                        .gives(13, 40432)
-                        .onTestServer(),
                 refused(
                                 "tracing section",
                                 t -> t.insert("{}").with(new Section.Other(3, Documents.bytes(t.json("{a: 1}")))))
                         .gives(40432));
     }
 
-    private static Scenario refused(String name, Function<Trial, OpMsg> request) {
+    static Scenario refused(String name, Function<Trial, OpMsg> request) {
         return Scenario.of("malformed: " + name, t -> {
             t.ask(request.apply(t));
             t.ask(t.insert("{after: 1}"));

@@ -27,9 +27,6 @@ final class ReplyScenarios {
                                 t -> t.ask(t.insert("{a: 1}")
                                         .withFields(t.json("{writeConcern: {w: 50, wtimeout: 100}}"))))
                         .gives(2),
-                Scenario.of("failure: write concern error", ReplyScenarios::writeConcernError)
-                        .gives(64)
-                        .onTestServer(),
                 Scenario.of("w:0: answered", t -> {
                     t.ask(clashing(t).withFields(t.json(UNACKNOWLEDGED)));
                     t.awaitStored(2);
@@ -66,12 +63,6 @@ final class ReplyScenarios {
     private static void uniqueIndex(Trial t) throws IOException {
         t.prepare(t.command(UNIQUE_INDEX));
         t.ask(t.insert("{k: 1}", "{k: 1}", "{k: 2}").withFields(t.json(UNORDERED)));
-    }
-
-    private static void writeConcernError(Trial t) throws IOException {
-        t.prepareDirectly(t.adminCommand("{configureFailPoint: 'failCommand', mode: {times: 1}, data: {failCommands:"
-                + " ['insert'], writeConcernError: {code: 64, errmsg: 'waiting for replication timed out'}}}"));
-        t.ask(t.insert(numbered(2)));
     }
 
     /** The next reply on the connection must be the count's. */

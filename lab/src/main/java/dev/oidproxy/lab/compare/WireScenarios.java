@@ -1,7 +1,6 @@
 package dev.oidproxy.lab.compare;
 
 import static dev.oidproxy.lab.compare.Fixtures.numbered;
-import static dev.oidproxy.lab.compare.Scenario.CLOSED;
 import static dev.oidproxy.lab.compare.Scenario.OK;
 
 import dev.oidproxy.lab.wire.Compressor;
@@ -15,8 +14,8 @@ import org.bson.BsonInt32;
 
 /** Handshakes, legacy opcodes, streams, compression and checksums. */
 final class WireScenarios {
-    private static final int UNSUPPORTED_OP_QUERY = 352;
-    private static final String METADATA =
+    static final int UNSUPPORTED_OP_QUERY = 352;
+    static final String METADATA =
             "client: {application: {name: 'oidproxy compare'}, driver: {name: 'raw', version: '1'}, os: {type: 'any'}}";
 
     private WireScenarios() {}
@@ -45,35 +44,9 @@ final class WireScenarios {
                             t.ask(t.adminCommand("{isMaster: 1, " + METADATA + "}"));
                         })
                         .gives(186),
-                Scenario.of("hello: first sent after an insert", t -> {
-                            t.ask(t.insert("{a: 1}"));
-                            t.ask(t.adminCommand("{isMaster: 1, " + METADATA + "}"));
-                        })
-                        .onTestServer(),
                 Scenario.of("OP_QUERY: insert", t -> query(t, "{insert: '@c', documents: [{a: 1}]}"))
                         .gives(OK, UNSUPPORTED_OP_QUERY)
-                        .leavesIdsToServer(),
-                Scenario.of("OP_QUERY: ping, buildInfo and saslStart", t -> {
-                            query(t, "{ping: 1}");
-                            query(t, "{buildInfo: 1}");
-                            query(t, "{saslStart: 1, mechanism: 'NONE', payload: ''}");
-                        })
-                        .gives(UNSUPPORTED_OP_QUERY, 2, 334)
-                        .onTestServer(),
-                Scenario.of("OP_INSERT", t -> {
-                            t.send(Message.legacyInsert(1, t.database() + "." + t.collection(), numbered(2))
-                                    .bytes());
-                            t.ask(t.command("{count: '@c'}"));
-                        })
-                        .gives(OK, CLOSED)
-                        .leavesIdsToServer()
-                        .onTestServer(),
-                Scenario.of("getLastError after an insert", t -> {
-                            t.send(t.insert("{a: 1}", "{_id: 1}", "{_id: 1}").withFlags(OpMsg.MORE_TO_COME));
-                            t.ask(t.command("{getLastError: 1}"));
-                        })
-                        .gives(11000, 59, 5739000)
-                        .onTestServer());
+                        .leavesIdsToServer());
     }
 
     private static void greetings(Trial t, String... names) throws IOException {
@@ -84,7 +57,7 @@ final class WireScenarios {
         }
     }
 
-    private static void query(Trial t, String command) throws IOException {
+    static void query(Trial t, String command) throws IOException {
         t.ask(Message.query(1, t.database(), t.json(command)));
     }
 
@@ -132,31 +105,17 @@ final class WireScenarios {
                 compressed(Compressor.SNAPPY),
                 compressed(Compressor.ZLIB),
                 compressed(Compressor.ZSTD),
-                compressed(Compressor.NOOP).onTestServer(),
-                Scenario.of(
-                                "compression: noop not enabled",
-                                t -> t.ask(t.insert("{a: 1}").encode(1).compressed(Compressor.NOOP)))
-                        .gives(CLOSED)
-                        .onSecuredServer(),
                 Scenario.of("compression: of the first message", t -> {
                             t.reconnectAnonymously();
                             t.ask(Message.query(1, "admin", t.json("{isMaster: 1}"))
                                     .compressed(Compressor.ZLIB));
                             t.ask(t.adminCommand("{isMaster: 1}").encode(2).compressed(Compressor.ZLIB));
                         })
-                        .needs(Need.compressor(Compressor.ZLIB)),
-                Scenario.of("compression: unknown compressor", t -> {
-                            Message plain = t.insert("{a: 1}").encode(1);
-                            t.ask(plain.wrapped(plain.payload().length, 9, plain.payload()));
-                        })
-                        .gives(CLOSED)
-                        .onTestServer(),
-                misstatedSize("overstated", 10),
-                misstatedSize("understated", -10));
+                        .needs(Need.compressor(Compressor.ZLIB)));
     }
 
     /** Not negotiated, which a server does not insist on. Each reply must be packed as its request was. */
-    private static Scenario compressed(Compressor compressor) {
+    static Scenario compressed(Compressor compressor) {
         return Scenario.of("compression: " + compressor.wireName(), t -> {
                     t.ask(t.insert(numbered(50)).encode(1).compressed(compressor));
                     t.ask(t.insert("{plain: 1}"));
@@ -168,50 +127,13 @@ final class WireScenarios {
                 .needs(Need.compressor(compressor));
     }
 
-    /** Old servers parse whatever lay in the unfilled part of their buffer, so only the refusal is compared. */
-    private static Scenario misstatedSize(String how, int error) {
-        return Scenario.of("compression: size " + how, t -> {
-                    Message plain = t.insert("{a: 1}").encode(1);
-                    byte[] packed = Compressor.ZLIB.compress(plain.payload());
-                    t.send(plain.wrapped(plain.payload().length + error, Compressor.ZLIB.id(), packed)
-                            .bytes());
-                    t.note(
-                            "ok",
-                            t.connection()
-                                    .read()
-                                    .map(reply -> reply.body().getNumber("ok").toString())
-                                    .orElse("closed"));
-                })
-                .onTestServer();
-    }
-
     private static List<Scenario> checksums() {
-        return List.of(
-                Scenario.of("checksum: right", WireScenarios::rightChecksum),
-                Scenario.of("checksum: right, over TLS", WireScenarios::rightChecksum)
-                        .onSecuredServer(),
-                Scenario.of("checksum: wrong", t -> t.ask(wrongChecksum(t)))
-                        .gives(CLOSED)
-                        .onTestServer(),
-                Scenario.of("checksum: wrong, over TLS", t -> t.ask(wrongChecksum(t)))
-                        .gives(CLOSED)
-                        .onSecuredServer(),
-                Scenario.of(
-                                "checksum: wrong, compressed",
-                                t -> t.ask(wrongChecksum(t).compressed(Compressor.SNAPPY)))
-                        .gives(CLOSED)
-                        .onTestServer());
+        return List.of(Scenario.of("checksum: right", WireScenarios::rightChecksum));
     }
 
-    private static void rightChecksum(Trial t) throws IOException {
+    static void rightChecksum(Trial t) throws IOException {
         t.ask(t.insert("{a: 1}", "{_id: 2}").withFlags(OpMsg.CHECKSUM_PRESENT));
         t.ask(t.adminCommand("{isMaster: 1}").withFlags(OpMsg.CHECKSUM_PRESENT));
         t.ask(t.insert("{a: 3}"));
-    }
-
-    /** The checksum covers the header, so another request id spoils it. */
-    private static Message wrongChecksum(Trial t) {
-        Message right = t.insert("{a: 1}").withFlags(OpMsg.CHECKSUM_PRESENT).encode(1);
-        return new Message(2, 0, Message.OP_MSG, right.payload());
     }
 }
