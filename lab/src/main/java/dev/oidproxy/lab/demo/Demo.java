@@ -3,8 +3,8 @@ package dev.oidproxy.lab.demo;
 import com.mongodb.MongoException;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.lab.ProxyLauncher;
+import dev.oidproxy.lab.server.Mongod;
 import dev.oidproxy.lab.server.ServerException;
-import dev.oidproxy.lab.server.ServerProcess;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -54,7 +54,7 @@ public final class Demo {
 
     private void onStage(Show show) throws IOException {
         String upstream = options.upstream();
-        try (ServerProcess throwaway = upstream == null ? ServerProcess.standalone() : null;
+        try (Mongod throwaway = upstream == null ? Mongod.standalone() : null;
                 Stage stage = new Stage(
                         throwaway == null ? Objects.requireNonNull(upstream) : throwaway.uri(), launcher, options)) {
             screen.text(

@@ -1,7 +1,6 @@
 package dev.oidproxy.lab.demo;
 
-import dev.oidproxy.lab.server.ReplicaSet;
-import dev.oidproxy.lab.server.ServerOptions;
+import dev.oidproxy.lab.server.Mongod;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,7 +22,7 @@ record Polling(Duration duration, List<Race> races) implements Measurement {
                 races.add(Race.run(stage, workload));
             } else if (stage.options().upstream() == null) {
                 LOG.info("polling on a throwaway replica set, beside: {}", workload.description);
-                try (ReplicaSet set = ReplicaSet.start(1, ServerOptions.defaults());
+                try (Mongod set = Mongod.replicaSet();
                         Stage onSet = stage.on(set)) {
                     races.add(Race.run(onSet, workload));
                 }

@@ -11,7 +11,7 @@ import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.Projections;
 import com.mongodb.client.model.Sorts;
 import dev.oidproxy.lab.ProxyLauncher;
-import dev.oidproxy.lab.server.Deployment;
+import dev.oidproxy.lab.server.Mongod;
 import dev.oidproxy.lab.wire.Endpoint;
 import dev.oidproxy.objectid.Oid;
 import java.io.Closeable;
@@ -118,7 +118,7 @@ final class Stage implements Closeable {
     }
 
     /** A stage like this one on another server. */
-    Stage on(Deployment server) throws IOException {
+    Stage on(Mongod server) throws IOException {
         return new Stage(server.uri(), launcher, options);
     }
 

@@ -130,7 +130,7 @@ final class Installation {
             if (workspace.start(command, log).onExit().join().exitValue() != 0) {
                 throw new ServerException(installer.getFileName() + " could not install MongoDB " + version()
                         + ". Choose another version with OIDPROXY_MONGO_VERSION, set OIDPROXY_MONGOD to a mongod, use"
-                        + " --upstream URI, or run `docker compose up`. It said:\n" + ServerProcess.tail(log));
+                        + " --upstream URI, or run `docker compose up`. It said:\n" + Mongod.tail(log));
             }
         }
     }

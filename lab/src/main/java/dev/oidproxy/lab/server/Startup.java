@@ -25,12 +25,12 @@ final class Startup {
         }
     }
 
-    static <T extends Deployment> T orClose(T deployment, Runnable steps) {
+    static <T> T orClose(T deployment, Runnable close, Runnable steps) {
         try {
             steps.run();
             return deployment;
         } catch (RuntimeException e) {
-            deployment.close();
+            close.run();
             throw e;
         }
     }

@@ -25,7 +25,7 @@ public final class ShardedCluster implements Deployment {
 
     public static ShardedCluster start(ServerOptions options) {
         ShardedCluster cluster = new ShardedCluster(options);
-        return Startup.orClose(cluster, cluster::assemble);
+        return Startup.orClose(cluster, cluster::close, cluster::assemble);
     }
 
     private void assemble() {

@@ -55,7 +55,7 @@ public final class ReplicaSet implements Deployment {
      */
     public static ReplicaSet start(List<String> members, ServerOptions options) {
         ReplicaSet set = new ReplicaSet(NAME, options, List.of());
-        return Startup.orClose(set, () -> {
+        return Startup.orClose(set, set::close, () -> {
             members.forEach(member -> set.launch());
             set.initiate(members);
             set.primary().createRootUser();

@@ -1,14 +1,15 @@
 package dev.oidproxy.lab.server;
 
+import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.ServiceLoader;
+import java.security.GeneralSecurityException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A throwaway authority and what it has signed, for tests. Each file but the authority's holds a certificate and its
- * PKCS #8 key, as mongod takes them. Making them needs {@code oidproxy-testkit} on the class path.
+ * PKCS #8 key, as mongod takes them.
  *
  * @param server valid for {@code localhost}, {@code 127.0.0.1} and {@code ::1}
  * @param client has the subject {@link #CLIENT_SUBJECT}
@@ -20,11 +21,6 @@ public record Certificates(Path authority, Path server, Path client, Path misnam
 
     private static @Nullable Certificates shared;
 
-    /** What signs them is large and not shipped. */
-    interface Issuer {
-        Certificates create(Path directory);
-    }
-
     /** One set for the whole JVM, removed when it ends. */
     public static synchronized Certificates shared() {
         if (shared == null) {
@@ -35,10 +31,24 @@ public record Certificates(Path authority, Path server, Path client, Path misnam
 
     /** A set from a new authority, which no other set trusts. */
     public static Certificates create(Path directory) {
-        return ServiceLoader.load(Issuer.class)
-                .findFirst()
-                .orElseThrow(() -> new ServerException("Making certificates needs oidproxy-testkit on the class path."))
-                .create(directory);
+        try {
+            Authority issuer = new Authority();
+            return new Certificates(
+                    issuer.writeOwn(directory.resolve("ca.pem")),
+                    issuer.issue(
+                            directory.resolve("server.pem"),
+                            "CN=server,OU=servers,O=oidproxy",
+                            "localhost",
+                            "127.0.0.1",
+                            "::1"),
+                    issuer.issue(directory.resolve("client.pem"), CLIENT_SUBJECT),
+                    issuer.issue(
+                            directory.resolve("misnamed.pem"),
+                            "CN=misnamed,OU=servers,O=oidproxy",
+                            "elsewhere.invalid"));
+        } catch (IOException | GeneralSecurityException e) {
+            throw new ServerException("Cannot make test certificates", e);
+        }
     }
 
     /** The options that make a connection string use TLS and trust this authority. */

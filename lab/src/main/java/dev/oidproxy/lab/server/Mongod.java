@@ -15,55 +15,53 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.bson.BsonDocument;
 
-/** One mongod or mongos on a free loopback port. On its own it is a standalone server. */
-public final class ServerProcess implements Deployment {
-    public static final String HOST = "127.0.0.1";
+/** A throwaway server on a free loopback port. Closing it ends the process and removes its data. */
+public final class Mongod implements AutoCloseable {
+    static final String HOST = "127.0.0.1";
 
     private static final int PORT_TAKEN_STATUS = 48;
     private static final int LOG_LINES_SHOWN = 8;
 
     private final Workspace workspace = Workspace.create();
-    private final ServerOptions options;
     private final List<String> command = new ArrayList<>();
     private int port = freePort();
     private Process process;
 
-    private ServerProcess(Path program, boolean holdsData, ServerOptions options, List<String> arguments) {
-        this.options = options;
+    /** Does not wait, so that the servers of a cluster start side by side. A mongos holds no data. */
+    Mongod(Path program, boolean holdsData, List<String> arguments) {
         command.addAll(List.of(program.toString(), "--bind_ip", HOST, "--nounixsocket"));
         command.addAll(List.of("--setParameter", "diagnosticDataCollectionEnabled=false"));
         if (holdsData) {
             command.addAll(List.of("--dbpath", workspace.directory().toString(), "--wiredTigerCacheSizeGB", "0.25"));
         }
-        command.addAll(options.commandLine());
         command.addAll(arguments);
         process = launch();
     }
 
-    /** Starts a standalone mongod with no special options and waits until it listens. */
-    public static ServerProcess standalone() {
-        return standalone(ServerOptions.defaults());
+    public static Mongod standalone() {
+        Mongod server = new Mongod(Installation.current().mongod(), true, List.of());
+        return Startup.orClose(server, server::close, () -> server.awaitListening(true));
     }
 
-    public static ServerProcess standalone(ServerOptions options) {
-        ServerProcess server = launchMongod(options, options.auth() ? List.of("--auth") : List.of());
-        return Startup.orClose(server, () -> {
-            server.awaitFirstStart();
-            server.createRootUser();
+    /** The primary of a replica set of one, which unlike a standalone has transactions. */
+    public static Mongod replicaSet() {
+        Mongod server =
+                new Mongod(Installation.current().mongod(), true, List.of("--replSet", "rs", "--oplogSize", "200"));
+        return Startup.orClose(server, server::close, () -> {
+            server.awaitListening(true);
+            server.run(
+                    server.uri(),
+                    json("{replSetInitiate: {_id: 'rs', members: [{_id: 0, host: '%s'}]}}", server.address()));
+            Startup.until(
+                    "a primary",
+                    () -> server.run(server.uri(), json("{isMaster: 1}"))
+                            .getBoolean("ismaster")
+                            .getValue());
         });
     }
 
-    /** Does not wait, so that the servers of a cluster start side by side. */
-    static ServerProcess launchMongod(ServerOptions options, List<String> arguments) {
-        return new ServerProcess(Installation.current().mongod(), true, options, arguments);
-    }
-
-    static ServerProcess launchMongos(ServerOptions options, List<String> arguments) {
-        return new ServerProcess(Installation.current().mongos(), false, options, arguments);
-    }
-
     /** A port below the ephemeral range, where no outgoing connection will take it while its server restarts. */
-    public static int freePort() {
+    static int freePort() {
         IOException failure = null;
         for (int tries = 0; tries < 100; tries++) {
             int candidate = ThreadLocalRandom.current().nextInt(10_000, 27_000);
@@ -82,12 +80,8 @@ public final class ServerProcess implements Deployment {
         return workspace.start(line, log());
     }
 
-    void awaitFirstStart() {
-        awaitListening(true);
-    }
-
     /** Reads the log and does not try the port, where some other program might answer. */
-    private void awaitListening(boolean mayMove) {
+    void awaitListening(boolean mayMove) {
         Startup.until("the server on port " + port + " to listen", () -> {
             if (process.isAlive()) {
                 return read(log()).contains("aiting for connections");
@@ -102,20 +96,12 @@ public final class ServerProcess implements Deployment {
         });
     }
 
-    /** Uses the localhost exception, which lasts until the first user exists. */
-    void createRootUser() {
-        if (options.auth()) {
-            runAnonymously(
-                    json("{createUser: '%s', pwd: '%s', roles: ['root']}", ServerOptions.USER, ServerOptions.PASSWORD));
-        }
+    void relaunch() {
+        process = launch();
+        awaitListening(false);
     }
 
-    /** Runs a command on {@code admin}, as the root user where there is one, and throws if it fails. */
-    public BsonDocument run(BsonDocument command) {
-        return run(uri(), command);
-    }
-
-    private BsonDocument run(String uri, BsonDocument command) {
+    BsonDocument run(String uri, BsonDocument command) {
         try (RawConnection connection = Endpoint.of(uri).connect()) {
             return connection.require("admin", command);
         } catch (IOException e) {
@@ -123,64 +109,29 @@ public final class ServerProcess implements Deployment {
         }
     }
 
-    BsonDocument runAnonymously(BsonDocument command) {
-        return run(anonymousUri(), command);
+    public String uri() {
+        return "mongodb://" + address();
     }
 
-    public int port() {
-        return port;
-    }
-
-    public String address() {
+    String address() {
         return HOST + ":" + port;
     }
 
-    @Override
-    public List<String> addresses() {
-        return List.of(address());
+    int port() {
+        return port;
     }
 
-    @Override
-    public ServerOptions options() {
-        return options;
+    Process process() {
+        return process;
     }
 
-    public long pid() {
-        return process.pid();
+    Workspace workspace() {
+        return workspace;
     }
 
     /** The server's own log since it last started. */
     private Path log() {
         return workspace.directory().resolve("server.log");
-    }
-
-    /** As {@code kill -9}. The data stays for {@link #restart}. */
-    public void kill() {
-        process.destroyForcibly().onExit().join();
-    }
-
-    /** Starts again with the same port and data, after a kill if it is still running. */
-    public void restart() {
-        kill();
-        process = launch();
-        awaitListening(false);
-    }
-
-    /** Freezes the process: its connections stay open and nothing answers. */
-    public void pause() {
-        signal("STOP");
-    }
-
-    public void resume() {
-        signal("CONT");
-    }
-
-    private void signal(String name) {
-        Path output = workspace.directory().resolve("signal.log");
-        Process kill = workspace.start(List.of("sh", "-c", "kill -" + name + " " + pid()), output);
-        if (kill.onExit().join().exitValue() != 0) {
-            throw new ServerException("Cannot signal the server at " + address() + ": " + tail(output));
-        }
     }
 
     @Override
