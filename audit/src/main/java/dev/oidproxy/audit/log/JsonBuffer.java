@@ -1,60 +1,78 @@
 package dev.oidproxy.audit.log;
 
-import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.objectid.Oid;
+import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.json.JsonFactory;
 
-/** JSON lines on their way to a file. It runs on an event loop for every insert, so plain ASCII makes no garbage. */
+/** JSON lines on their way to a file. */
 final class JsonBuffer {
     /** Longer text is cut, which bounds the length of a line. */
     static final int MAX_TEXT = 512;
 
-    private static final int LONGEST_NUMBER = 20;
+    private static final JsonFactory JSON =
+            JsonFactory.builder().rootValueSeparator("").build();
 
     private final Timestamps timestamps = new Timestamps();
-    private byte[] bytes = new byte[8192];
-    private int size;
+    private final Bytes lines = new Bytes();
+    private final JsonGenerator json = JSON.createGenerator(ObjectWriteContext.empty(), lines);
+
+    /** Lends its array, where the superclass would copy it. */
+    private static final class Bytes extends ByteArrayOutputStream {
+        byte[] array() {
+            return buf;
+        }
+    }
 
     byte[] bytes() {
-        return bytes;
+        return lines.array();
     }
 
     int size() {
-        return size;
+        return lines.size();
     }
 
     void clear() {
-        size = 0;
+        lines.reset();
     }
 
     /** Begins an object that is a line or an array's element. */
     JsonBuffer begin() {
-        if (size > 0 && bytes[size - 1] == '}') {
-            put(',');
-        }
-        return put('{');
+        json.writeStartObject();
+        return this;
     }
 
-    JsonBuffer name(String name) {
-        if (bytes[size - 1] != '{') {
-            put(',');
-        }
-        return put('"').ascii(name).put('"').put(':');
+    /** Begins an object that is a field's value. */
+    JsonBuffer begin(String name) {
+        json.writeObjectPropertyStart(name);
+        return this;
+    }
+
+    void end() {
+        json.writeEndObject();
+    }
+
+    /** A line counts towards {@link #size} only from here. */
+    void endLine() {
+        json.writeEndObject().writeRaw('\n').flush();
+    }
+
+    void beginArray(String name) {
+        json.writeArrayPropertyStart(name);
+    }
+
+    void endArray() {
+        json.writeEndArray();
     }
 
     JsonBuffer number(String name, long value) {
-        name(name);
-        if (value < 0) {
-            return ascii(Long.toString(value));
-        }
-        int digits = 1;
-        for (long rest = value; rest >= 10; rest /= 10) {
-            digits++;
-        }
-        return decimal(value, digits);
+        json.writeNumberProperty(name, value);
+        return this;
     }
 
     JsonBuffer numberUnlessZero(String name, long value) {
@@ -63,7 +81,10 @@ final class JsonBuffer {
 
     /** Left out when false. */
     JsonBuffer flag(String name, boolean value) {
-        return value ? name(name).ascii("true") : this;
+        if (value) {
+            json.writeBooleanProperty(name, true);
+        }
+        return this;
     }
 
     /** Left out when null. */
@@ -71,85 +92,39 @@ final class JsonBuffer {
         if (value == null) {
             return this;
         }
-        name(name).put('"');
-        int length = Math.min(value.length(), MAX_TEXT);
-        reserve(length);
-        for (int i = 0; i < length; i++) {
-            char c = value.charAt(i);
-            if (c < ' ' || c > '~' || c == '"' || c == '\\') {
-                return escaped(value.substring(0, length)).put('"');
+        String kept = value.substring(0, Math.min(value.length(), MAX_TEXT));
+        for (int i = 0; i < kept.length(); i++) {
+            if (kept.charAt(i) < ' ' || kept.charAt(i) > '~') {
+                return escaped(name, kept);
             }
-            bytes[size + i] = (byte) c;
         }
-        size += length;
-        return put('"');
+        return plain(name, kept);
     }
 
     JsonBuffer time(String name, long micros) {
-        name(name).put('"').ascii(timestamps.prefix(micros));
-        return decimal(Math.floorMod(micros, Micros.SECOND), Timestamps.FRACTION_DIGITS)
-                .put('Z')
-                .put('"');
+        return plain(name, timestamps.format(micros));
     }
 
     JsonBuffer hex(String name, long value, int digits) {
-        return name(name).put('"').hex(value, digits).put('"');
+        return plain(name, HexFormat.of().toHexDigits(value, digits));
     }
 
     /** Left out when null. */
     JsonBuffer id(String name, @Nullable Oid id) {
-        return id == null
-                ? this
-                : name(name).put('"').hex(id.seconds(), 8).hex(id.tail(), 16).put('"');
+        return id == null ? this : plain(name, id.toString());
     }
 
-    JsonBuffer put(char c) {
-        reserve(1);
-        bytes[size++] = (byte) c;
+    private JsonBuffer plain(String name, String value) {
+        json.writeStringProperty(name, value);
         return this;
     }
 
-    private JsonBuffer escaped(String value) {
+    /** JSON's own escaping would let through characters that act on a terminal. */
+    private JsonBuffer escaped(String name, String value) {
         // Strict parsers refuse half a surrogate pair, which a cut can leave; the round trip makes it a question mark.
         String whole = new String(value.getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8);
-        byte[] encoded = Text.printable(whole.replace("\\", "\\\\").replace("\"", "\\\""))
-                .getBytes(StandardCharsets.UTF_8);
-        reserve(encoded.length);
-        System.arraycopy(encoded, 0, bytes, size, encoded.length);
-        size += encoded.length;
+        json.writeName(name)
+                .writeRawValue('"' + Text.printable(whole.replace("\\", "\\\\").replace("\"", "\\\"")) + '"');
         return this;
-    }
-
-    @SuppressWarnings("deprecation") // It keeps the low byte of each character: right for ASCII, and a plain copy.
-    private JsonBuffer ascii(String text) {
-        reserve(text.length());
-        text.getBytes(0, text.length(), bytes, size);
-        size += text.length();
-        return this;
-    }
-
-    private JsonBuffer decimal(long value, int digits) {
-        reserve(LONGEST_NUMBER);
-        long rest = value;
-        for (int i = size + digits - 1; i >= size; i--) {
-            bytes[i] = (byte) ('0' + rest % 10);
-            rest /= 10;
-        }
-        size += digits;
-        return this;
-    }
-
-    private JsonBuffer hex(long value, int digits) {
-        reserve(LONGEST_NUMBER);
-        for (int shift = 4 * (digits - 1); shift >= 0; shift -= 4) {
-            bytes[size++] = (byte) "0123456789abcdef".charAt((int) (value >>> shift) & 0xf);
-        }
-        return this;
-    }
-
-    private void reserve(int more) {
-        if (size + more > bytes.length) {
-            bytes = Arrays.copyOf(bytes, 2 * (size + more));
-        }
     }
 }

@@ -94,12 +94,12 @@ final class LineEncoder {
         if (write.parts() > 1) {
             json.number("part", write.part()).number("parts", write.parts());
         }
-        json.name("ids").put('[');
+        json.beginArray("ids");
         List<Run> runs = write.runs();
         for (int i = 0; i < runs.size(); i++) {
             run(runs.get(i));
         }
-        json.put(']');
+        json.endArray();
     }
 
     private void run(Run run) {
@@ -112,7 +112,7 @@ final class LineEncoder {
                 .numberUnlessZero("code", run.code())
                 .flag("duplicateId", run.duplicateId())
                 .flag("retried", run.retried())
-                .put('}');
+                .end();
     }
 
     private void poll(Event.Poll poll) {
@@ -135,8 +135,7 @@ final class LineEncoder {
         if (query.equals(Event.Poll.Query.UNKNOWN)) {
             return;
         }
-        json.name(name)
-                .begin()
+        json.begin(name)
                 .text("sees", Labels.SEES.of(query.sees()))
                 .id("upper", query.upper())
                 .flag("upperInclusive", query.upperInclusive())
@@ -148,7 +147,7 @@ final class LineEncoder {
         if (query.snapshot() != 0) {
             json.time("snapshot", query.snapshot());
         }
-        json.put('}');
+        json.end();
     }
 
     private void server(Event.Server server) {
@@ -195,6 +194,6 @@ final class LineEncoder {
     }
 
     private void end() {
-        json.put('}').put('\n');
+        json.endLine();
     }
 }

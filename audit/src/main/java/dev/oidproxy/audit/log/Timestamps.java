@@ -11,7 +11,7 @@ import java.util.Locale;
  * an instance remembers the last one and does only the fraction itself.
  */
 public final class Timestamps {
-    static final int FRACTION_DIGITS = 6;
+    private static final int FRACTION_DIGITS = 6;
 
     private static final DateTimeFormatter TO_THE_SECOND =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -20,7 +20,7 @@ public final class Timestamps {
     private String prefix = TO_THE_SECOND.format(Instant.EPOCH);
 
     /** The text up to and including the decimal point. */
-    String prefix(long micros) {
+    private String prefix(long micros) {
         long wanted = Math.floorDiv(micros, Micros.SECOND);
         if (wanted != second) {
             second = wanted;
