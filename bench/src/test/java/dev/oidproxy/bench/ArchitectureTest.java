@@ -1,0 +1,97 @@
+package dev.oidproxy.bench;
+
+import static com.tngtech.archunit.core.domain.properties.CanBeAnnotated.Predicates.annotatedWith;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The direction of dependencies. It stands here because only this module sees all the others. */
+class ArchitectureTest {
+    private static final JavaClasses CODE = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("dev.oidproxy");
+
+    /** The testkit shares the packages of {@code lab}, and so its rules. */
+    @ParameterizedTest(name = "{0} may use: {1}")
+    @CsvSource({
+        "objectid, ''",
+        "codec, objectid",
+        "config, objectid",
+        "audit, objectid",
+        "proxy, objectid codec config audit",
+        // Neither codec nor proxy: a check that shared their code could hide a mistake by repeating it.
+        "lab, objectid config audit",
+        "cli, objectid config audit proxy lab"
+    })
+    void aModuleUsesOnlyThoseBelowIt(String module, String below) {
+        mayUseOnly(module, below.isEmpty() ? new String[0] : below.split(" "));
+    }
+
+    @Test
+    void onlyModulesWithSocketsUseNetty() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("objectid", "codec", "config", "audit"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.netty..")
+                .check(CODE);
+    }
+
+    @Test
+    void theProxyAndWhatItIsMadeOfUseNoDriver() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("objectid", "codec", "config", "audit", "proxy"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("com.mongodb..", "org.bson..")
+                .check(CODE);
+    }
+
+    @Test
+    void nobodyUsesTheDriversInternals() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("com.mongodb..internal..", "org.bson..internal..")
+                .check(CODE);
+    }
+
+    /** A deprecated class is exempt: it stays in its old package only to forward to a new one. */
+    @Test
+    void noPackagesFormACycle() {
+        slices().matching("dev.oidproxy.(**)")
+                .should()
+                .beFreeOfCycles()
+                .ignoreDependency(annotatedWith(Deprecated.class), DescribedPredicate.alwaysTrue())
+                .check(CODE);
+    }
+
+    /** Each name stands for a package under {@code dev.oidproxy} and all within it. */
+    private static void mayUseOnly(String user, String... used) {
+        DescribedPredicate<JavaClass> allowed = JavaClass.Predicates.resideOutsideOfPackage("dev.oidproxy..")
+                .or(JavaClass.Predicates.resideInAnyPackage(packages(user)))
+                .or(JavaClass.Predicates.resideInAnyPackage(packages(used)));
+        classes()
+                .that()
+                .resideInAnyPackage(packages(user))
+                .should()
+                .onlyDependOnClassesThat(allowed)
+                .check(CODE);
+    }
+
+    private static String[] packages(String... names) {
+        return Stream.of(names).map(name -> "dev.oidproxy." + name + "..").toArray(String[]::new);
+    }
+}
