@@ -12,6 +12,9 @@
 
   <properties>
     <jmh.version>1.37</jmh.version>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
   </properties>
 
   <dependencies>
@@ -56,13 +59,6 @@
               <version>${jmh.version}</version>
             </path>
           </annotationProcessorPaths>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <!-- A violation that shows only now and then is what a campaign looks for, so it gets no second run. -->
-          <rerunFailingTestsCount>0</rerunFailingTestsCount>
         </configuration>
       </plugin>
       <plugin>

@@ -77,14 +77,28 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>dev.oidproxy</groupId>
-      <artifactId>oidproxy-testkit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- The launcher's build skips the tests, and so neither builds the testkit nor fetches its libraries. -->
+    <profile>
+      <id>with-testkit</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.oidproxy</groupId>
+          <artifactId>oidproxy-testkit</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
