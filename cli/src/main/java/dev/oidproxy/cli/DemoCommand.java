@@ -1,6 +1,8 @@
 package dev.oidproxy.cli;
 
 import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.internal.Table;
+import dev.oidproxy.audit.internal.Table.Align;
 import dev.oidproxy.config.Values;
 import dev.oidproxy.lab.demo.Demo;
 import dev.oidproxy.lab.demo.Experiment;
@@ -61,9 +63,10 @@ final class DemoCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         PrintWriter out = spec.commandLine().getOut();
         if (list) {
-            for (Experiment experiment : Experiment.values()) {
-                out.printf("%-12s%s%n", Text.label(experiment), experiment.summary());
-            }
+            Table table = new Table(1)
+                    .column("", Align.LEFT, 11, Stream.of(Experiment.values()).map(Text::label))
+                    .column("", Align.LEFT, 0, Stream.of(Experiment.values()).map(Experiment::summary));
+            table.lines().stream().skip(1).forEach(out::println);
             return Exit.OK;
         }
         List<Experiment> experiments =

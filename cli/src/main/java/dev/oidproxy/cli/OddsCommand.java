@@ -1,5 +1,7 @@
 package dev.oidproxy.cli;
 
+import dev.oidproxy.audit.internal.Table;
+import dev.oidproxy.audit.internal.Table.Align;
 import dev.oidproxy.config.Values;
 import dev.oidproxy.objectid.Odds;
 import dev.oidproxy.objectid.Odds.Layout;
@@ -100,15 +102,20 @@ final class OddsCommand implements Callable<Integer> {
                 fleet.rate(),
                 Math.round(fleet.drift() * 100),
                 period);
-        String columns = "%-37s %-24s %s%n";
-        out.printf(columns, "Layout", "Shared generator bytes", "A duplicate id");
-        for (Row row : rows) {
-            out.printf(
-                    columns,
-                    row.title(),
-                    chance(row.odds().sharedGenerator()),
-                    chance(row.odds().duplicate()));
-        }
+        new Table(1)
+                .column("Layout", Align.LEFT, 37, rows.stream().map(Row::title))
+                .column(
+                        "Shared generator bytes",
+                        Align.LEFT,
+                        24,
+                        rows.stream().map(row -> chance(row.odds().sharedGenerator())))
+                .column(
+                        "A duplicate id",
+                        Align.LEFT,
+                        0,
+                        rows.stream().map(row -> chance(row.odds().duplicate())))
+                .lines()
+                .forEach(out::println);
         out.printf("%nTwo host names with the same 3-byte hash: %s.%n%n%s%n", chance(hostHashes), MODEL);
     }
 

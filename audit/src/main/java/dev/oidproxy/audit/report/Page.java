@@ -1,15 +1,15 @@
 package dev.oidproxy.audit.report;
 
 import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.internal.Table;
+import dev.oidproxy.audit.internal.Table.Align;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lays out text for a terminal. All of it is made printable here, so that no caller can forget to. */
@@ -71,27 +71,20 @@ final class Page {
 
     /** A heading that ends in {@code >} stands over figures, which are set to the right. Empty columns are left out. */
     void table(List<String> headings, List<List<String>> rows) {
-        List<StringBuilder> lines =
-                Stream.generate(StringBuilder::new).limit(rows.size() + 1L).toList();
-        for (int column = 0; column < headings.size(); column++) {
+        Table table = new Table(2);
+        for (int i = 0; i < headings.size(); i++) {
+            int column = i;
             String heading = headings.get(column);
-            List<String> cells = new ArrayList<>(List.of(heading.replace(">", "")));
-            for (List<String> row : rows) {
-                cells.add(shortened(Text.printable(row.get(column))));
-            }
-            if (cells.stream().skip(1).allMatch(String::isEmpty)) {
-                continue;
-            }
-            int width = cells.stream().mapToInt(String::length).max().orElseThrow();
-            for (int line = 0; line < cells.size(); line++) {
-                String cell = cells.get(line).isEmpty() ? "-" : cells.get(line);
-                String padding = " ".repeat(width - cell.length());
-                lines.get(line)
-                        .append(heading.endsWith(">") ? padding + cell : cell + padding)
-                        .append("  ");
+            List<String> cells = rows.stream()
+                    .map(row -> shortened(Text.printable(row.get(column))))
+                    .toList();
+            if (!cells.stream().allMatch(String::isEmpty)) {
+                Align align = heading.endsWith(">") ? Align.RIGHT : Align.LEFT;
+                table.column(
+                        heading.replace(">", ""), align, 0, cells.stream().map(cell -> cell.isEmpty() ? "-" : cell));
             }
         }
-        lines.forEach(line -> out.println(line.toString().stripTrailing()));
+        table.lines().forEach(out::println);
     }
 
     private static String shortened(String cell) {

@@ -5,15 +5,18 @@ import static dev.oidproxy.audit.Text.printable;
 
 import dev.oidproxy.audit.PrintableJson;
 import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.internal.Table;
+import dev.oidproxy.audit.internal.Table.Align;
 import dev.oidproxy.lab.compare.Result.Verdict;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
@@ -29,7 +32,6 @@ public record Report(
         List<String> warnings,
         List<Result> results,
         @Nullable Speed speed) {
-    private static final int MAX_NAME_WIDTH = 60;
 
     /** Runs the scenarios in order, and then measures if asked to. Warnings are also passed on as they arise. */
     public static Report of(Comparison comparison, List<Scenario> scenarios, boolean measure, Consumer<String> warn)
@@ -60,22 +62,17 @@ public record Report(
         out.printf(
                 "MongoDB %s, %s%n%n",
                 printable(server.version()), label(server.topology()).replace('_', ' '));
-        int width = results.stream()
-                .mapToInt(result ->
-                        Math.min(MAX_NAME_WIDTH, printable(result.scenario()).length()))
-                .reduce("scenario".length(), Math::max);
-        String row = "%-" + width + "s  %-9s  %-14s  %-14s  %s";
-        out.println(row.formatted("scenario", "result", "id: direct", "id: proxy", "note"));
+        Iterator<String> lines = new Table(2)
+                .column("scenario", Align.LEFT, 0, results.stream().map(Result::scenario))
+                .column("result", Align.LEFT, 9, results.stream().map(Report::verdict))
+                .column("id: direct", Align.LEFT, 14, results.stream().map(result -> origins(result.direct())))
+                .column("id: proxy", Align.LEFT, 14, results.stream().map(result -> origins(result.proxy())))
+                .column("note", Align.LEFT, 0, results.stream().map(result -> String.join(", ", result.notes())))
+                .lines()
+                .iterator();
+        out.println(lines.next());
         for (Result result : results) {
-            String verdict = result.verdict() == Verdict.DIFFERENT ? "DIFFERENT" : label(result.verdict());
-            String notes = String.join(", ", result.notes());
-            out.println(row.formatted(
-                            printable(result.scenario()),
-                            verdict,
-                            origins(result.direct()),
-                            origins(result.proxy()),
-                            printable(notes))
-                    .stripTrailing());
+            out.println(lines.next());
             for (Result.Difference difference : result.differences()) {
                 out.println("    " + printable(difference.field()));
                 out.println("      direct: " + printable(difference.direct()));
@@ -83,11 +80,18 @@ public record Report(
             }
         }
         if (speed != null) {
-            out.printf("%n%-38s  %9s  %9s%n", "200-byte documents, one connection", "direct", "proxy");
-            printFigure(out, speed, "single insert, p50 (microseconds)", Speed.Figures::p50Micros);
-            printFigure(out, speed, "single insert, p99 (microseconds)", Speed.Figures::p99Micros);
-            printFigure(out, speed, "single inserts a second", Speed.Figures::insertsPerSecond);
-            printFigure(out, speed, "documents a second, batches of 1,000", Speed.Figures::batchedDocumentsPerSecond);
+            Stream<String> names = Stream.of(
+                    "single insert, p50 (microseconds)",
+                    "single insert, p99 (microseconds)",
+                    "single inserts a second",
+                    "documents a second, batches of 1,000");
+            out.println();
+            new Table(2)
+                    .column("200-byte documents, one connection", Align.LEFT, 38, names)
+                    .column("direct", Align.RIGHT, 9, figures(speed.direct()))
+                    .column("proxy", Align.RIGHT, 9, figures(speed.proxy()))
+                    .lines()
+                    .forEach(out::println);
         }
         out.println();
         warnings.forEach(warning -> out.println("Warning: " + printable(warning)));
@@ -101,13 +105,13 @@ public record Report(
                 : way.origins().stream().map(Text::label).collect(Collectors.joining(", "));
     }
 
-    private static void printFigure(PrintWriter out, Speed speed, String name, ToLongFunction<Speed.Figures> figure) {
-        out.printf(
-                Locale.ROOT,
-                "%-38s  %,9d  %,9d%n",
-                name,
-                figure.applyAsLong(speed.direct()),
-                figure.applyAsLong(speed.proxy()));
+    private static String verdict(Result result) {
+        return result.verdict() == Verdict.DIFFERENT ? "DIFFERENT" : label(result.verdict());
+    }
+
+    private static Stream<String> figures(Speed.Figures way) {
+        return Stream.of(way.p50Micros(), way.p99Micros(), way.insertsPerSecond(), way.batchedDocumentsPerSecond())
+                .map(figure -> String.format(Locale.ROOT, "%,d", figure));
     }
 
     public void printJson(PrintWriter out) {

@@ -2,16 +2,16 @@ package dev.oidproxy.lab.demo;
 
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.analysis.Finding;
+import dev.oidproxy.audit.internal.Table;
+import dev.oidproxy.audit.internal.Table.Align;
 import dev.oidproxy.audit.report.Report;
 import dev.oidproxy.audit.report.TextReport;
 import dev.oidproxy.objectid.Oid;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -47,21 +47,16 @@ final class Screen {
 
     /** The headings stand between bars. Whole numbers get separators, and columns of figures are set to the right. */
     <T> void table(String headings, List<T> items, Function<T, List<Object>> toRow) {
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of(headings.split("\\|", -1)));
-        items.forEach(
-                item -> rows.add(toRow.apply(item).stream().map(Screen::cell).toList()));
-        StringJoiner format = new StringJoiner("   ", INDENT, "");
-        for (int i = 0; i < rows.get(0).size(); i++) {
-            int index = i;
-            List<String> column = rows.stream().map(row -> row.get(index)).toList();
-            boolean figures = column.stream().skip(1).allMatch(FIGURE.asMatchPredicate());
-            format.add((figures ? "%" : "%-")
-                    + column.stream().mapToInt(String::length).reduce(1, Math::max) + "s");
+        List<List<Object>> rows = items.stream().map(toRow).toList();
+        String[] names = headings.split("\\|", -1);
+        Table table = new Table(3);
+        for (int i = 0; i < names.length; i++) {
+            int column = i;
+            List<String> cells = rows.stream().map(row -> cell(row.get(column))).toList();
+            boolean figures = cells.stream().allMatch(FIGURE.asMatchPredicate());
+            table.column(names[i], figures ? Align.RIGHT : Align.LEFT, 0, cells.stream());
         }
-        block(rows.stream()
-                .map(row -> format.toString().formatted(row.toArray()).stripTrailing())
-                .toList());
+        verbatim(table.lines().toArray(String[]::new));
     }
 
     void report(Report report) {
