@@ -116,11 +116,8 @@ final class CompareCommand implements Callable<Integer> {
         }
         scenarios.removeIf(scenario -> !only.isEmpty() && only.stream().noneMatch(text -> mentions(scenario, text)));
         if (commands != null) {
-            try {
-                scenarios.addAll(UserCommands.read(commands));
-            } catch (IllegalArgumentException e) {
-                throw usage(String.valueOf(e.getMessage()));
-            }
+            Path file = commands;
+            scenarios.addAll(Converters.read(spec, "", () -> UserCommands.read(file)));
         }
         return scenarios;
     }

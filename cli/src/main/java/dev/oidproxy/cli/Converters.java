@@ -4,7 +4,10 @@ import dev.oidproxy.objectid.IdText;
 import dev.oidproxy.objectid.Oid;
 import java.time.DateTimeException;
 import java.time.ZoneId;
+import java.util.function.Supplier;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.TypeConversionException;
 
 /** The types that any command may give an option, with complaints that name no Java class. */
@@ -13,6 +16,15 @@ final class Converters {
 
     static void register(CommandLine line) {
         line.registerConverter(Oid.class, Converters::id).registerConverter(ZoneId.class, Converters::zone);
+    }
+
+    /** For a value that a command reads itself: what the parser refuses is wrong usage, told after {@code lead}. */
+    static <T> T read(CommandSpec command, String lead, Supplier<T> parser) {
+        try {
+            return parser.get();
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(command.commandLine(), lead + e.getMessage(), e);
+        }
     }
 
     private static Oid id(String text) {

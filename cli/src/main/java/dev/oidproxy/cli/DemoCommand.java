@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -86,7 +85,8 @@ final class DemoCommand implements Callable<Integer> {
     private Stream<Experiment> experiments(String name) {
         return name.equalsIgnoreCase(ALL)
                 ? Arrays.stream(Experiment.values())
-                : Stream.of(read("unknown experiment '" + name + "'", () -> Values.choice(name, Experiment.class)));
+                : Stream.of(Converters.read(
+                        spec, "unknown experiment '" + name + "': ", () -> Values.choice(name, Experiment.class)));
     }
 
     private @Nullable String upstream() {
@@ -105,18 +105,10 @@ final class DemoCommand implements Callable<Integer> {
     }
 
     private Duration duration() {
-        Duration value = read("--duration", () -> Values.duration(duration));
+        Duration value = Converters.read(spec, "--duration: ", () -> Values.duration(duration));
         if (value.compareTo(SHORTEST) < 0 || value.compareTo(LONGEST) > 0) {
             throw new ParameterException(spec.commandLine(), "--duration: expected from 1s to 1m");
         }
         return value;
-    }
-
-    private <T> T read(String what, Supplier<T> parser) {
-        try {
-            return parser.get();
-        } catch (IllegalArgumentException e) {
-            throw new ParameterException(spec.commandLine(), what + ": " + e.getMessage());
-        }
     }
 }

@@ -9,7 +9,6 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -153,22 +152,15 @@ final class OddsCommand implements Callable<Integer> {
     }
 
     private long count(String option, String text, long least, long most) {
-        return read(option, () -> Values.count(text, least, most));
+        return Converters.read(spec, option + ": ", () -> Values.count(text, least, most));
     }
 
     private long seconds(String option, String text) {
-        long seconds = read(option, () -> Values.duration(text).toSeconds());
+        long seconds =
+                Converters.read(spec, option + ": ", () -> Values.duration(text).toSeconds());
         if (seconds < 1) {
             throw new ParameterException(spec.commandLine(), option + ": expected at least 1s");
         }
         return seconds;
-    }
-
-    private long read(String option, LongSupplier parser) {
-        try {
-            return parser.getAsLong();
-        } catch (IllegalArgumentException e) {
-            throw new ParameterException(spec.commandLine(), option + ": " + e.getMessage(), e);
-        }
     }
 }

@@ -4,6 +4,7 @@ import dev.oidproxy.objectid.IdRange;
 import dev.oidproxy.objectid.Oid;
 import dev.oidproxy.objectid.TimeText;
 import java.io.PrintWriter;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.concurrent.Callable;
@@ -50,12 +51,11 @@ final class RangeCommand implements Callable<Integer> {
         if (from == null && to == null) {
             throw new ParameterException(spec.commandLine(), "give --from, --to or both");
         }
-        try {
-            return IdRange.between(
-                    from == null ? null : TimeText.parse(from, zone), to == null ? null : TimeText.parse(to, zone));
-        } catch (IllegalArgumentException e) {
-            throw new ParameterException(spec.commandLine(), e.getMessage(), e);
-        }
+        return Converters.read(spec, "", () -> IdRange.between(time(from), time(to)));
+    }
+
+    private @Nullable Instant time(@Nullable String text) {
+        return text == null ? null : TimeText.parse(text, zone);
     }
 
     private static void text(IdRange range, PrintWriter out) {

@@ -124,11 +124,7 @@ final class ReportCommand implements Callable<Integer> {
     }
 
     private @Nullable Instant time(@Nullable String text) {
-        try {
-            return text == null ? null : TimeText.parse(text, ZoneOffset.UTC);
-        } catch (IllegalArgumentException e) {
-            throw usage(String.valueOf(e.getMessage()));
-        }
+        return text == null ? null : Converters.read(spec, "", () -> TimeText.parse(text, ZoneOffset.UTC));
     }
 
     private ParameterException usage(String message) {
