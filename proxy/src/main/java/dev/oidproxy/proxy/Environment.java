@@ -1,5 +1,7 @@
 package dev.oidproxy.proxy;
 
+import dev.oidproxy.proxy.internal.topology.Dns;
+import dev.oidproxy.proxy.internal.net.Dialer;
 import java.net.InetAddress;
 import java.security.SecureRandom;
 import java.security.Security;

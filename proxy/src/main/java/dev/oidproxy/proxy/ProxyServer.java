@@ -11,8 +11,35 @@ import dev.oidproxy.config.SettingsException;
 import dev.oidproxy.objectid.IdGenerator;
 import dev.oidproxy.objectid.IdScheme;
 import dev.oidproxy.objectid.Oid;
+import dev.oidproxy.proxy.internal.admin.AdminServer;
+import dev.oidproxy.proxy.internal.admin.Metrics;
+import dev.oidproxy.proxy.internal.admin.WriteCounts;
+import dev.oidproxy.proxy.internal.assign.IdAssigner;
+import dev.oidproxy.proxy.internal.command.CollectionKinds;
+import dev.oidproxy.proxy.internal.command.CommandRouter;
+import dev.oidproxy.proxy.internal.command.ReadPath;
+import dev.oidproxy.proxy.internal.command.WritePath;
+import dev.oidproxy.proxy.internal.diagnostics.Failures;
+import dev.oidproxy.proxy.internal.diagnostics.PeerWarnings;
+import dev.oidproxy.proxy.internal.events.EventStream;
+import dev.oidproxy.proxy.internal.events.Listener;
+import dev.oidproxy.proxy.internal.events.LogListener;
 import dev.oidproxy.proxy.internal.fence.Fence;
+import dev.oidproxy.proxy.internal.fence.FenceListener;
 import dev.oidproxy.proxy.internal.fence.FencedReads;
+import dev.oidproxy.proxy.internal.net.Budgets;
+import dev.oidproxy.proxy.internal.net.Connection;
+import dev.oidproxy.proxy.internal.net.Connections;
+import dev.oidproxy.proxy.internal.net.DialGuard;
+import dev.oidproxy.proxy.internal.net.Dialer;
+import dev.oidproxy.proxy.internal.net.Ports;
+import dev.oidproxy.proxy.internal.net.Transport;
+import dev.oidproxy.proxy.internal.tls.Tls;
+import dev.oidproxy.proxy.internal.topology.Discovery;
+import dev.oidproxy.proxy.internal.topology.Member;
+import dev.oidproxy.proxy.internal.topology.PortFile;
+import dev.oidproxy.proxy.internal.topology.Topology;
+import dev.oidproxy.proxy.internal.topology.Upstream;
 import io.netty.channel.socket.SocketChannel;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -42,9 +69,11 @@ public final class ProxyServer implements AutoCloseable {
     private final Upstream upstream;
     private final Deque<Runnable> stops;
     private final Connections connections;
-    private final Services services;
+    private final Topology topology;
+    private final LogListener logListener;
+    private final CommandRouter router;
     private final Discovery discovery;
-    private final @Nullable AdminServer admin;
+    private @Nullable AdminServer admin;
 
     /**
      * Returns once it listens. A server that is down does not stop it.
@@ -71,61 +100,98 @@ public final class ProxyServer implements AutoCloseable {
         this.stops = stops;
         Settings.Network network = settings.network();
         InstantSource clock = environment.clock();
-        upstream = new Upstream(network.upstream().reveal(), environment.srvRecords());
-        if (upstream.hadCredentials()) {
-            LOG.warn("the credentials in upstream are not needed and not used: each client logs in by itself");
-        }
+        upstream = readUpstream(environment);
         Tls tls = Tls.of(settings.security(), upstream);
-        Exposure exposure = new Exposure(listenHost(), settings.security().allowRemoteClients());
-        exposure.opened(network.listen().port());
+        DialGuard guard = new DialGuard(listenHost(), settings.security().allowRemoteClients());
+        guard.opened(network.listen().port());
 
         IdGenerator generator = generator(environment);
-        Journal journal = openJournal(generator, environment);
-        stops.push(journal::close);
+        Event.Start start = startEvent(generator, environment);
+        AuditLog log = openLog(start, clock);
+        stops.push(log::close);
+        LiveAnalysis analysis = LiveAnalysis.start(start, clock);
+        stops.push(analysis::close);
+
+        logListener = new LogListener(log, settings.audit());
+        WriteCounts counts = new WriteCounts();
+        Fence fence = new Fence(settings.fence(), clock, this::slowestClockOffsetMillis);
+        boolean fenced = !settings.fence().namespaces().isEmpty();
+        List<Listener> listeners = new ArrayList<>(List.of(logListener, analysis::offer, counts));
+        if (fenced) {
+            listeners.add(new FenceListener(fence));
+        }
+        EventStream events = new EventStream(listeners, clock);
+
         Transport transport = Transport.start(network.threads());
         stops.push(() ->
                 transport.loops().shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly());
-        Dialer dialer = new Dialer(transport, tls, environment.resolver(), exposure);
+        Dialer dialer = new Dialer(transport, tls, environment.resolver(), guard);
         stops.push(dialer::close);
-        Listeners listeners = new Listeners(transport, exposure, this::accept);
-        Topology topology = new Topology(network, advertised(exposure.host()), listeners, portFile());
+        Ports ports = new Ports(transport, guard);
+        topology = new Topology(
+                network,
+                advertised(guard.host()),
+                address -> new Member(address, dialer, events),
+                ports,
+                this::accept,
+                portFile());
         stops.push(topology::close);
 
-        connections = new Connections(settings.limits(), tls.towardsClients());
-        Fence fence = new Fence(settings.fence(), clock, topology::slowestClockOffsetMillis);
-        services = new Services(
-                settings.limits(),
-                Budgets.of(settings.limits().maxBuffered()),
-                dialer,
+        Settings.Limits limits = settings.limits();
+        Budgets budgets = Budgets.of(limits.maxBuffered());
+        PeerWarnings warnings = new PeerWarnings(clock);
+        connections = new Connections(
+                limits,
+                tls.towardsClients(),
+                new Connection.Shared(limits.stallTimeout(), budgets, warnings, events::flush));
+        CollectionKinds collections = new CollectionKinds(clock);
+        FencedReads fencedReads = new FencedReads(fence, settings.fence(), clock);
+        router = new CommandRouter(
+                new WritePath(new IdAssigner(settings.ids().mode(), generator), collections, events, logListener),
+                new ReadPath(fence, fencedReads, collections, events, limits.drainTimeout()),
                 topology,
-                journal,
-                new IdAssigner(settings.ids().mode(), generator),
-                new CollectionKinds(clock),
-                new Readers(journal),
-                fence,
-                new FencedReads(fence, settings.fence(), clock),
-                tls.showsCertificate() && !settings.security().allowX509Login(),
-                new Complaints(clock));
-        discovery = new Discovery(upstream, transport, services);
-        admin = network.admin() == null
-                ? null
-                : new AdminServer(network.admin(), new Metrics(services, connections), this::whyNotReady);
-        if (admin != null) {
+                collections,
+                events,
+                logListener,
+                tls.showsCertificate() && !settings.security().allowX509Login());
+        discovery = new Discovery(upstream, transport.loops(), topology, warnings);
+
+        if (network.admin() != null) {
+            Metrics metrics = new Metrics();
+            metrics.watch(connections, topology, budgets);
+            metrics.watch(counts);
+            metrics.watch(log, analysis);
+            if (fenced) {
+                metrics.watch(fence, fencedReads);
+            }
+            admin = new AdminServer(network.admin(), metrics, this::whyNotReady);
             stops.push(admin::close);
         }
         stops.push(this::drain);
-        stops.push(listeners::closeAll);
+        stops.push(ports::closeAll);
         stops.push(discovery::close);
         discovery.start();
         transport.loops().schedule(fence.coverage()::warnOfUnmatched, 1, TimeUnit.MINUTES);
         stops.push(fence.coverage()::warnOfUnmatched);
     }
 
+    private Upstream readUpstream(Environment environment) {
+        Upstream read = new Upstream(settings.network().upstream().reveal(), environment.srvRecords());
+        if (read.hadCredentials()) {
+            LOG.warn("the credentials in upstream are not needed and not used: each client logs in by itself");
+        }
+        return read;
+    }
+
+    private long slowestClockOffsetMillis() {
+        return topology.slowestClockOffsetMillis();
+    }
+
     private InetAddress listenHost() {
         try {
             return InetAddress.getByName(settings.network().listen().host());
         } catch (UnknownHostException e) {
-            throw new SettingsException("listen names a host that is not known: " + Complaints.describe(e));
+            throw new SettingsException("listen names a host that is not known: " + Failures.describe(e));
         }
     }
 
@@ -158,18 +224,21 @@ public final class ProxyServer implements AutoCloseable {
         return new IdGenerator(ids.scheme(), bytes, counter, environment.clock());
     }
 
-    private Journal openJournal(IdGenerator generator, Environment environment) throws IOException {
-        Settings.Audit audit = settings.audit();
-        Event.Start start = new Event.Start(
+    private Event.Start startEvent(IdGenerator generator, Environment environment) {
+        return new Event.Start(
                 Micros.of(environment.clock().instant()),
                 HexFormat.of().toHexDigits(environment.random().nextLong(), 12),
                 Objects.requireNonNullElse(ProxyServer.class.getPackage().getImplementationVersion(), "development"),
                 Text.label(settings.ids().mode()),
                 Text.label(settings.ids().scheme()),
                 generator.generator());
+    }
+
+    private AuditLog openLog(Event.Start start, InstantSource clock) throws IOException {
+        Settings.Audit audit = settings.audit();
         AuditLog.Options options =
                 new AuditLog.Options(audit.directory(), audit.fileSize(), audit.retainSize(), audit.retainAge());
-        AuditLog log = AuditLog.open(options, start, environment.clock());
+        AuditLog log = AuditLog.open(options, start, clock);
         LOG.info(
                 "proxy {} in {} mode, with {} ids from generator {}; the audit log is in {}",
                 start.proxy(),
@@ -177,7 +246,7 @@ public final class ProxyServer implements AutoCloseable {
                 start.idScheme(),
                 Oid.generatorHex(start.generator()),
                 audit.directory());
-        return new Journal(log, LiveAnalysis.start(start, environment.clock()), audit, environment.clock());
+        return log;
     }
 
     private PortFile portFile() {
@@ -187,14 +256,14 @@ public final class ProxyServer implements AutoCloseable {
     }
 
     private void accept(SocketChannel client, Member member) {
-        connections.accept(client, member, services);
+        connections.accept(client, member, connection -> router.handlerFor(connection, member));
     }
 
     private Optional<String> whyNotReady() {
         if (connections.isDraining()) {
             return Optional.of("stopping");
         }
-        if (services.journal().refusesWrites()) {
+        if (logListener.refusesWrites()) {
             return Optional.of("the audit log cannot be written");
         }
         return discovery.anyMemberAnswers() ? Optional.empty() : Optional.of("no MongoDB server answers");
@@ -202,9 +271,9 @@ public final class ProxyServer implements AutoCloseable {
 
     /** What applications should use, with their own credentials and options added. */
     public String connectionString() {
-        List<Address> addresses = services.topology().addresses();
+        List<Address> addresses = topology.addresses();
         List<String> options = new ArrayList<>();
-        String setName = services.topology().setName();
+        String setName = topology.setName();
         if (setName == null) {
             setName = upstream.option("replicaSet");
         }

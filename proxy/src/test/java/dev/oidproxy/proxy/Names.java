@@ -1,5 +1,6 @@
 package dev.oidproxy.proxy;
 
+import dev.oidproxy.proxy.internal.net.Dialer;
 import java.net.InetAddress;
 import java.security.SecureRandom;
 import java.time.InstantSource;

@@ -7,6 +7,8 @@ import dev.oidproxy.config.Address;
 import dev.oidproxy.config.Settings;
 import dev.oidproxy.config.SettingsException;
 import dev.oidproxy.config.SettingsLoader;
+import dev.oidproxy.proxy.internal.tls.Tls;
+import dev.oidproxy.proxy.internal.topology.Upstream;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.ssl.SslHandler;

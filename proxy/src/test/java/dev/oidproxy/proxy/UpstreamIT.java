@@ -13,6 +13,7 @@ import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.lab.wire.Endpoint;
 import dev.oidproxy.lab.wire.MockServer;
 import dev.oidproxy.lab.wire.RawConnection;
+import dev.oidproxy.proxy.internal.topology.Upstream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

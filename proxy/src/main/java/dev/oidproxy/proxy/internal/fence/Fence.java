@@ -38,7 +38,7 @@ public final class Fence {
             Set.of("RetryableWriteError", "RetryableError", "TransientTransactionError");
 
     /** One write's holds, from its arrival until {@link #ended} or {@link #abandoned}. */
-    public static final class Claim {
+    static final class Claim {
         private final WriteCommand command;
         private final @Nullable Session session;
         private final long arrived;
@@ -82,34 +82,25 @@ public final class Fence {
         return limit + Math.min(Math.max(limit / 2, 1000), 60_000) + 1000;
     }
 
-    public boolean isOn() {
-        return !settings.namespaces().isEmpty();
-    }
-
     public Coverage coverage() {
         return coverage;
     }
 
     /** Null if the write concerns no fenced namespace. */
-    public @Nullable Claim arrived(WriteCommand command, @Nullable Session session) {
-        if (!isOn()) {
+    synchronized @Nullable Claim arrived(WriteCommand command, @Nullable Session session) {
+        Claim claim = new Claim(command, session, clock.millis());
+        boolean bringsIds = hold(claim, null);
+        if (claim.holds.isEmpty()) {
             return null;
         }
-        synchronized (this) {
-            Claim claim = new Claim(command, session, clock.millis());
-            boolean bringsIds = hold(claim, null);
-            if (claim.holds.isEmpty()) {
-                return null;
-            }
-            claim.ownedByTransaction = session != null
-                    && session.transaction()
-                    && sessions.statement(session, claim.holds, bringsIds, claim.arrived);
-            return claim;
-        }
+        claim.ownedByTransaction = session != null
+                && session.transaction()
+                && sessions.statement(session, claim.holds, bringsIds, claim.arrived);
+        return claim;
     }
 
     /** The write is a retry, and gets the ids of its first try again. */
-    public synchronized void reuses(Claim claim, Oid first) {
+    synchronized void reuses(Claim claim, Oid first) {
         hold(claim, first);
     }
 
@@ -135,7 +126,7 @@ public final class Fence {
      * @param status null if no reply came
      * @param records what the log says of it
      */
-    public synchronized void ended(Claim claim, @Nullable Status status, List<Event.Write> records) {
+    synchronized void ended(Claim claim, @Nullable Status status, List<Event.Write> records) {
         long now = clock.millis();
         boolean unconfirmed = false;
         for (Event.Write record : records) {
@@ -161,18 +152,14 @@ public final class Fence {
     }
 
     /** The write was never sent. Its client may well send it again. */
-    public synchronized void abandoned(Claim claim) {
+    synchronized void abandoned(Claim claim) {
         if (!claim.ownedByTransaction) {
             linger(claim, clock.millis());
         }
     }
 
-    public void heard(Event.Transaction news) {
-        if (isOn()) {
-            synchronized (this) {
-                sessions.heard(news, clock.millis());
-            }
-        }
+    synchronized void heard(Event.Transaction news) {
+        sessions.heard(news, clock.millis());
     }
 
     private static boolean driversRetry(Status error) {

@@ -1,0 +1,88 @@
+package dev.oidproxy.proxy.internal.assign;
+
+import dev.oidproxy.audit.RecentMap;
+import dev.oidproxy.audit.Session;
+import dev.oidproxy.codec.Document;
+import dev.oidproxy.codec.Span;
+import dev.oidproxy.codec.WriteCommand;
+import java.util.function.Supplier;
+
+/**
+ * The ids of each session's latest retryable write, so that a retry gets them again. A server recognises a retry by
+ * position and keeps the first ids; a cluster sharded by hashed {@code _id} would store new ones a second time.
+ */
+final class RetryIds {
+    /** At about 250 bytes each. The session that has been quiet longest is forgotten. */
+    private static final int MAX_SESSIONS = 50_000;
+
+    /** A write that leaves out more namespaces than this is not remembered, which bounds an entry's size. */
+    private static final int MAX_SKIPPED = 8;
+
+    private record Remembered(long txnNumber, long shape, Assignment plan, FirstTry firstTry) {}
+
+    private final RecentMap<Long, Remembered> sessions = new RecentMap<>(MAX_SESSIONS);
+
+    synchronized Assignment planFor(Session session, long shape, Supplier<Assignment> newPlan) {
+        Remembered latest = sessions.get(session.hash());
+        if (latest != null && latest.txnNumber() >= session.txnNumber()) {
+            if (latest.txnNumber() > session.txnNumber() || latest.shape() != shape) {
+                return newPlan.get();
+            }
+            latest.firstTry().repeated = true;
+            return latest.plan();
+        }
+        Assignment plan = newPlan.get();
+        if (plan.skipped().size() > MAX_SKIPPED) {
+            return plan;
+        }
+        FirstTry firstTry = new FirstTry();
+        Assignment shared = new Assignment(plan.ids(), plan.skipped(), null, firstTry);
+        sessions.put(session.hash(), new Remembered(session.txnNumber(), shape, shared, firstTry));
+        return shared;
+    }
+
+    /**
+     * A hash of the namespaces, the number of documents, and which of them lack ids. A client that numbers its
+     * statements itself may send several writes under one {@code txnNumber}, so those numbers count too.
+     */
+    static long shape(WriteCommand command, Document body) {
+        long hash = mix(body.get("stmtIds").document().fingerprint(), (int)
+                body.get("stmtId").number(0));
+        hash = mix(hash, command.statements());
+        for (Span span : command.spans()) {
+            if (Assignment.lacksId(span)) {
+                hash = mix(mix(hash, span.index()), span.kind() == Span.Kind.MISSING ? span.count() : -span.count());
+                hash = mix(hash, span.namespace().hashCode());
+            }
+        }
+        return hash;
+    }
+
+    private static long mix(long hash, int value) {
+        return Long.rotateLeft(hash * 0x9e3779b97f4a7c15L, 29) + value;
+    }
+
+    /** Whether the ids that an earlier try stored are the remembered ones. */
+    static final class FirstTry {
+        private volatile boolean repeated;
+        private volatile boolean doubted;
+
+        boolean isRepeated() {
+            return repeated;
+        }
+
+        /** Some try went to the server without these ids. */
+        void doubt() {
+            doubted = true;
+        }
+
+        /** Asked when a reply says that an earlier try did some of the work. */
+        boolean hadTheseIds() {
+            if (!repeated) {
+                // This proxy has sent only one try, so the earlier one came another way.
+                doubt();
+            }
+            return !doubted;
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package dev.oidproxy.proxy.internal.command;
+
+import dev.oidproxy.codec.Document;
+import dev.oidproxy.codec.DocumentBuilder;
+import dev.oidproxy.codec.Field;
+import dev.oidproxy.codec.Status;
+import dev.oidproxy.proxy.internal.net.Exchange;
+import dev.oidproxy.proxy.internal.net.Request;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Which collections are time-series or views: how to ask, and the recent answers. */
+public final class CollectionKinds {
+    private static final long LIFETIME_MILLIS = 5_000;
+
+    /** At the limit, every answer is forgotten. */
+    private static final int MAX_ANSWERS = 10_000;
+
+    enum Kind {
+        /** Or it does not exist. */
+        ORDINARY,
+        /** mongod gives its documents no id. */
+        TIME_SERIES,
+        VIEW
+    }
+
+    private record Answer(Kind kind, long at) {}
+
+    private final InstantSource clock;
+    private final Map<String, Answer> answers = new ConcurrentHashMap<>();
+    private long generation;
+    private int changesInFlight;
+
+    public CollectionKinds(InstantSource clock) {
+        this.clock = clock;
+    }
+
+    /**
+     * With these two options the question needs no privilege beyond {@code insert}. It has no session fields, since it
+     * is not allowed in a transaction, and it is answered by a secondary too, so that a write that is on its way to a
+     * former primary has ids for its retry.
+     */
+    private static Document probe(String namespace, Document command) {
+        int dot = namespace.indexOf('.');
+        return new DocumentBuilder()
+                .put("listCollections", 1)
+                .put("nameOnly", true)
+                .put("authorizedCollections", true)
+                .put("filter", new DocumentBuilder().put("name", namespace.substring(dot + 1)))
+                .copy(command.get("apiVersion"))
+                .put("$readPreference", new DocumentBuilder().put("mode", "primaryPreferred"))
+                .put("$db", namespace.substring(0, Math.max(0, dot)))
+                .build();
+    }
+
+    /** Null if there is no recent answer. */
+    @Nullable
+    Kind known(String namespace) {
+        Answer answer = answers.get(namespace);
+        return answer == null || Math.abs(clock.millis() - answer.at()) > LIFETIME_MILLIS ? null : answer.kind();
+    }
+
+    /** Asks on the connection of a held request. The answer is null if the server would not say. */
+    void ask(String namespace, Request request, Consumer<@Nullable Kind> onAnswer) {
+        long askedIn = generation();
+        request.ask(probe(namespace, request.message().body()), reply -> {
+            Field batch = reply.get("cursor").document().get("firstBatch");
+            Field listed = batch.document().first();
+            Kind kind = switch (listed.document().get("type").text("")) {
+                case "timeseries" -> Kind.TIME_SERIES;
+                case "view" -> Kind.VIEW;
+                default -> Kind.ORDINARY;
+            };
+            boolean answered = Status.of(reply).ok() && batch.exists();
+            // An empty list is nothing to remember: it is also what a user gets who has no rights on that collection.
+            if (answered && listed.exists()) {
+                remember(namespace, kind, askedIn);
+            }
+            onAnswer.accept(answered ? kind : null);
+        });
+    }
+
+    /** Taken before a probe, so that an answer overtaken by a change is not kept. */
+    private synchronized long generation() {
+        return generation;
+    }
+
+    private synchronized void remember(String namespace, Kind kind, long askedIn) {
+        if (askedIn == generation && changesInFlight == 0) {
+            if (answers.size() >= MAX_ANSWERS) {
+                answers.clear();
+            }
+            answers.put(namespace, new Answer(kind, clock.millis()));
+        }
+    }
+
+    /** For a create, drop or rename: nothing is known from now until it is answered. */
+    Exchange change() {
+        forget(1);
+        return new Exchange() {
+            @Override
+            public void passed() {
+                forget(-1);
+            }
+
+            @Override
+            public void lost() {
+                forget(-1);
+            }
+        };
+    }
+
+    private synchronized void forget(int moreInFlight) {
+        changesInFlight += moreInFlight;
+        generation++;
+        answers.clear();
+    }
+}

@@ -1,0 +1,138 @@
+package dev.oidproxy.proxy.internal.command;
+
+import dev.oidproxy.audit.Reason;
+import dev.oidproxy.codec.IdInsertion;
+import dev.oidproxy.codec.Span;
+import dev.oidproxy.codec.WriteCommand;
+import dev.oidproxy.proxy.internal.assign.Assignment;
+import dev.oidproxy.proxy.internal.assign.IdAssigner;
+import dev.oidproxy.proxy.internal.command.CollectionKinds.Kind;
+import dev.oidproxy.proxy.internal.events.EventStream;
+import dev.oidproxy.proxy.internal.events.LogListener;
+import dev.oidproxy.proxy.internal.events.PendingWrite;
+import dev.oidproxy.proxy.internal.net.Request;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Sends each write on: finds out which of its collections are time-series, and has ids added. */
+public final class WritePath {
+    /** Before a login, servers close the connection on a longer message. */
+    private static final int PRE_AUTH_LIMIT = 16_384;
+
+    private final IdAssigner assigner;
+    private final CollectionKinds collections;
+    private final EventStream events;
+    private final LogListener log;
+
+    public WritePath(IdAssigner assigner, CollectionKinds collections, EventStream events, LogListener log) {
+        this.assigner = assigner;
+        this.collections = collections;
+        this.events = events;
+        this.log = log;
+    }
+
+    void handle(Request request, WriteCommand command, Peer peer) {
+        PendingWrite write = PendingWrite.arrived(
+                events, peer.client(), command, request.message().body());
+        long heapBytes = command.heapBytes();
+        RecordedExchange exchange = new RecordedExchange(write, log, heapBytes, request.keepMemory(heapBytes));
+        Set<String> lackingIds = new HashSet<>();
+        for (Span span : command.spans()) {
+            if (Assignment.lacksId(span)) {
+                lackingIds.add(span.namespace());
+            }
+        }
+        if (lackingIds.isEmpty()) {
+            request.forward(exchange);
+        } else {
+            new Insert(request, peer, write, exchange).start(lackingIds);
+        }
+    }
+
+    /** A write that lacks ids. */
+    private final class Insert {
+        private final Request request;
+        private final Peer peer;
+        private final PendingWrite write;
+        private final RecordedExchange exchange;
+        private final Map<String, Reason> skipped = new HashMap<>();
+        private final Deque<String> unknown = new ArrayDeque<>(1);
+
+        Insert(Request request, Peer peer, PendingWrite write, RecordedExchange exchange) {
+            this.request = request;
+            this.peer = peer;
+            this.write = write;
+            this.exchange = exchange;
+        }
+
+        void start(Set<String> namespaces) {
+            Reason obstacle = assigner.obstacle(request.message(), write.command());
+            if (obstacle != null) {
+                write.assigned(Assignment.none(obstacle));
+                request.forward(exchange);
+                return;
+            }
+            // mongos gives every document an id, time-series or not.
+            if (!peer.member().isMongos()) {
+                namespaces.forEach(this::lookUp);
+            }
+            if (!unknown.isEmpty()) {
+                request.hold(this::abandon);
+                probe();
+                return;
+            }
+            try {
+                send();
+            } catch (RuntimeException | OutOfMemoryError e) {
+                abandon();
+                throw e;
+            }
+        }
+
+        private void lookUp(String namespace) {
+            int length = request.message().header().length();
+            int grown = length + write.command().statements() * IdInsertion.FIELD_SIZE;
+            boolean mayCrossLimit = !peer.isAdmitted() && length <= PRE_AUTH_LIMIT && grown > PRE_AUTH_LIMIT;
+            Kind kind = mayCrossLimit ? null : collections.known(namespace);
+            if (kind == null) {
+                unknown.add(namespace);
+            } else if (kind == Kind.TIME_SERIES) {
+                skipped.put(namespace, Reason.TIME_SERIES);
+            }
+        }
+
+        private void probe() {
+            String namespace = unknown.remove();
+            collections.ask(namespace, request, kind -> {
+                if (kind != null) {
+                    peer.admitted();
+                }
+                if (kind == null || kind == Kind.TIME_SERIES) {
+                    skipped.put(namespace, kind == null ? Reason.PROBE_FAILED : Reason.TIME_SERIES);
+                }
+                if (unknown.isEmpty()) {
+                    send();
+                } else {
+                    probe();
+                }
+            });
+        }
+
+        private void send() {
+            int maxBody = IdAssigner.maxBody(
+                    peer.member().wireVersion(), peer.member().isMongos());
+            write.assigned(assigner.assign(
+                    request.message(), write.command(), write.session(), skipped, maxBody, request.frame()::apply));
+            request.forward(exchange);
+        }
+
+        private void abandon() {
+            write.abandon();
+            exchange.freeMemory().run();
+        }
+    }
+}

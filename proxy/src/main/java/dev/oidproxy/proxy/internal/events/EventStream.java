@@ -1,0 +1,88 @@
+package dev.oidproxy.proxy.internal.events;
+
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
+import dev.oidproxy.audit.Timing;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Numbers requests as they arrive, and gives each event to every listener in one order. */
+public final class EventStream {
+    /** A request's place in arrival order. It ends by {@link #publish} or {@link #discard}. */
+    record Ticket(long seq, long arrived) {}
+
+    /** Makes the events of one request. */
+    interface Parts<E extends Event> {
+        E part(Timing timing, int index);
+    }
+
+    private final List<Listener> listeners;
+    private final InstantSource clock;
+    private final Set<Ticket> inFlight = new LinkedHashSet<>();
+    private long nextSeq = 1;
+
+    public EventStream(List<Listener> listeners, InstantSource clock) {
+        this.listeners = listeners;
+        this.clock = clock;
+    }
+
+    public long now() {
+        return Micros.of(clock.instant());
+    }
+
+    List<Listener> listeners() {
+        return listeners;
+    }
+
+    public synchronized Ticket open() {
+        Ticket ticket = new Ticket(nextSeq++, now());
+        inFlight.add(ticket);
+        return ticket;
+    }
+
+    synchronized void discard(Ticket ticket) {
+        inFlight.remove(ticket);
+    }
+
+    /** Listeners may keep the events in memory until {@link #flush}. */
+    synchronized <E extends Event> List<E> publish(Ticket ticket, int count, Parts<E> parts) {
+        inFlight.remove(ticket);
+        long low = inFlight.isEmpty() ? nextSeq : inFlight.iterator().next().seq();
+        long replied = now();
+        List<E> events = new ArrayList<>(count);
+        for (int i = 0; i < count; i++) {
+            // Until its last part, the request itself is still to come.
+            long lowest = i == count - 1 ? low : Math.min(low, ticket.seq());
+            events.add(parts.part(new Timing(ticket.seq(), lowest, ticket.arrived(), replied), i));
+            tell(events.get(i));
+        }
+        return events;
+    }
+
+    /** For a request whose event awaits no reply. */
+    public void publishNow(Function<Timing, Event> event) {
+        publish(open(), 1, (timing, index) -> event.apply(timing));
+        flush();
+    }
+
+    public void publishNow(Event.Server server) {
+        tell(server);
+        flush();
+    }
+
+    private synchronized void tell(Event event) {
+        for (Listener listener : listeners) {
+            listener.heard(event);
+        }
+    }
+
+    public void flush() {
+        for (Listener listener : listeners) {
+            listener.flush();
+        }
+    }
+}

@@ -1,0 +1,307 @@
+package dev.oidproxy.proxy.internal.net;
+
+import dev.oidproxy.codec.Document;
+import dev.oidproxy.codec.Header;
+import dev.oidproxy.codec.Message;
+import dev.oidproxy.config.Address;
+import dev.oidproxy.proxy.internal.diagnostics.PeerWarnings;
+import dev.oidproxy.proxy.internal.diagnostics.ProtocolException;
+import dev.oidproxy.proxy.internal.net.Budget.Lease;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.NetUtil;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client and its own connection to the server: when each is read, and how they end. Both channels are on one
+ * event loop, so nothing that belongs to a connection needs a lock.
+ */
+public final class Connection {
+    /**
+     * What all connections have in common.
+     *
+     * @param flushLog runs before replies leave, so that no client hears of a write before the log has it
+     */
+    public record Shared(Duration stallTimeout, Budgets budgets, PeerWarnings warnings, Runnable flushLog) {}
+
+    private final Channel client;
+    private final long number;
+    private final Address address;
+    private final Server server;
+    private final Shared shared;
+    private final PeerWarnings warnings;
+    private final FrameReader requests;
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+    private @Nullable Link link;
+    private @Nullable Runnable dropHeld;
+    private boolean closeWhenIdle;
+    private boolean closing;
+    private boolean blocked;
+
+    private record Link(SocketChannel upstream, ReplyPath replies) {}
+
+    Connection(
+            SocketChannel client,
+            long number,
+            Server server,
+            Shared shared,
+            Function<Connection, RequestHandler> handler) {
+        this.client = client;
+        this.number = number;
+        this.address = new Address(
+                NetUtil.toAddressString(client.remoteAddress().getAddress()),
+                client.remoteAddress().getPort());
+        this.server = server;
+        this.shared = shared;
+        this.warnings = shared.warnings();
+        RequestPath path = new RequestPath(this, handler.apply(this), shared.budgets(), warnings);
+        this.requests = new FrameReader(client, shared.stallTimeout(), path);
+        requests.hold();
+        client.pipeline().addLast(new ChannelEvents(requests, this::clientWritable, toString(), warnings));
+        client.closeFuture().addListener(done -> {
+            // What the client had sent is still delivered and audited; the replies go nowhere.
+            clientWritable();
+            drain();
+        });
+    }
+
+    public long number() {
+        return number;
+    }
+
+    /** The client's. */
+    public Address address() {
+        return address;
+    }
+
+    Server server() {
+        return server;
+    }
+
+    /** Completes when both channels are closed and every request has its record. */
+    CompletableFuture<Void> closed() {
+        return closed;
+    }
+
+    void connect() {
+        server.dial(client.eventLoop())
+                .whenCompleteAsync(
+                        (upstream, failure) -> {
+                            if (failure != null) {
+                                if (Dialer.refusal(failure) != null) {
+                                    warnings.about("turned a client away", failure);
+                                }
+                                close();
+                            } else if (closing) {
+                                upstream.close();
+                            } else {
+                                attach(upstream);
+                            }
+                        },
+                        client.eventLoop());
+    }
+
+    private void attach(SocketChannel upstream) {
+        ReplyPath replies = new ReplyPath(this, client, upstream, shared);
+        link = new Link(upstream, replies);
+        upstream.pipeline().addLast(new ChannelEvents(replies.reader(), this::throttle, server.toString(), warnings));
+        upstream.config().setAutoRead(true);
+        if (upstream.isActive()) {
+            requests.resume();
+        } else {
+            close();
+        }
+    }
+
+    /** Sends a client's request. Its exchange ends at once if no reply will come. */
+    public void forward(Frame frame, boolean expectsReply, boolean mayStream, Exchange exchange) {
+        Link open = link();
+        if (expectsReply) {
+            open.replies().expect(frame.header().requestId(), mayStream, exchange);
+        } else {
+            exchange.lost();
+            shared.flushLog().run();
+        }
+        write(open.upstream(), frame);
+        throttle();
+    }
+
+    /** Sends a command of the proxy's own, which takes its place in the order of replies. */
+    public void ask(int requestId, Document command, Exchange exchange) {
+        Link open = link();
+        open.replies().expect(requestId, false, exchange);
+        open.upstream().writeAndFlush(Unpooled.wrappedBuffer(Message.encode(Header.OP_MSG, requestId, 0, command)));
+        throttle();
+    }
+
+    /** @param onClose runs if the connection closes before {@link #resumeRequests} */
+    void holdRequests(Runnable onClose) {
+        dropHeld = onClose;
+        requests.hold();
+    }
+
+    void resumeRequests() {
+        dropHeld = null;
+        requests.resume();
+    }
+
+    /** Runs a task on this connection's event loop, unless it has closed by then. */
+    public void later(long millis, Runnable task) {
+        Runnable guarded = () -> {
+            try {
+                if (!closing) {
+                    task.run();
+                }
+            } catch (RuntimeException | OutOfMemoryError e) {
+                warnings.about("closed a client", e);
+                close();
+            }
+        };
+        client.eventLoop().schedule(guarded, millis, TimeUnit.MILLISECONDS);
+    }
+
+    public boolean hasClientLeft() {
+        return requests.hasInputEnded() || !client.isActive();
+    }
+
+    public boolean isDraining() {
+        return closeWhenIdle;
+    }
+
+    void write(Channel to, Frame frame) {
+        Lease lease = frame.lease();
+        ByteBuf bytes = frame.take();
+        ChannelFuture sent = to.write(bytes);
+        if (lease != null) {
+            Runnable release = watch(lease);
+            sent.addListener(done -> release.run());
+        }
+    }
+
+    /** Sees that the client does not hoard this lease. Returns what ends the watch and releases the lease. */
+    public Runnable watch(Lease lease) {
+        Future<?> watch = everyStallTimeout(() -> evictIfHoarding(lease));
+        return () -> {
+            watch.cancel(false);
+            lease.release();
+        };
+    }
+
+    /** A client that reads no replies stops its own requests too, and would keep their memory for good. */
+    private void evictIfHoarding(Lease lease) {
+        if (!client.isWritable() && lease.othersWait()) {
+            warnings.about("closed a client", new ProtocolException("it holds memory and reads no replies"));
+            abort();
+        }
+    }
+
+    void flushRequests() {
+        if (link != null) {
+            link.upstream().flush();
+        }
+        closeIfIdle();
+    }
+
+    void repliesMoved() {
+        throttle();
+        closeIfIdle();
+    }
+
+    private void throttle() {
+        boolean full =
+                link != null && (!link.upstream().isWritable() || link.replies().isFull());
+        if (full != blocked) {
+            blocked = full;
+            requests.setBlocked(full);
+        }
+    }
+
+    private void clientWritable() {
+        if (link != null) {
+            link.replies().reader().setBlocked(client.isActive() && !client.isWritable());
+        }
+    }
+
+    /** Passes the client's half-close on, behind all that it sent. The server then answers and closes. */
+    void requestsEnded() {
+        SocketChannel upstream = link().upstream();
+        upstream.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> upstream.shutdownOutput());
+        closeIfIdle();
+    }
+
+    /** Closes as soon as nothing is under way. May be called from any thread. */
+    public void drain() {
+        client.eventLoop().execute(() -> {
+            closeWhenIdle = true;
+            closeIfIdle();
+        });
+    }
+
+    private void closeIfIdle() {
+        if (closeWhenIdle && link != null && requests.isIdle() && link.replies().isIdle()) {
+            close();
+        }
+    }
+
+    /** Sends what has been written, then closes: a reset would make the server drop writes that it has not read. */
+    public void close() {
+        if (closing) {
+            return;
+        }
+        closing = true;
+        requests.stop();
+        if (dropHeld != null) {
+            dropHeld.run();
+        }
+        Channel upstream = link == null ? client : link.upstream();
+        if (link != null) {
+            link.replies().stop();
+            upstream.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+        }
+        client.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+        Future<?> deadline = everyStallTimeout(this::abort);
+        client.closeFuture()
+                .addListener(first -> upstream.closeFuture().addListener(second -> {
+                    deadline.cancel(false);
+                    closed.complete(null);
+                }));
+    }
+
+    /** Closes now. May be called from any thread. */
+    void abort() {
+        client.eventLoop().execute(() -> {
+            close();
+            client.close();
+            if (link != null) {
+                link.upstream().close();
+            }
+        });
+    }
+
+    private Future<?> everyStallTimeout(Runnable task) {
+        long millis = shared.stallTimeout().toMillis();
+        return client.eventLoop().scheduleWithFixedDelay(task, millis, millis, TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public String toString() {
+        return "client " + address;
+    }
+
+    private Link link() {
+        if (link == null) {
+            throw new IllegalStateException("requests are held until the server is connected");
+        }
+        return link;
+    }
+}

@@ -1,0 +1,282 @@
+package dev.oidproxy.proxy.internal.net;
+
+import dev.oidproxy.codec.Header;
+import dev.oidproxy.codec.Message;
+import dev.oidproxy.proxy.internal.diagnostics.ProtocolException;
+import dev.oidproxy.proxy.internal.net.Budget.Lease;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts what one channel receives into messages. Unlike Netty's decoders it can stop between two messages of one read,
+ * which is how everything behind a held message keeps its place.
+ */
+final class FrameReader {
+    /** What {@link Sink#admit} returns for a message that is to be passed on in pieces, unread. */
+    static final long STREAM = -1;
+
+    /** A message that has come whole and needs no more than this is handled on the spot, with no lease. */
+    private static final long UNLEASED_WORST_CASE = 512 * 1024;
+
+    /** A message asks for its lease only once so much has come, so a bare header reserves nothing. */
+    private static final int EARNEST_BYTES = 16 * 1024;
+
+    private static final int HTTP_GET = 0x20544547;
+    private static final int HTTP_REPLY = 0x50545448;
+
+    interface Sink {
+        /** Called once a message, with its first bytes. Returns the most memory it can need, or {@link #STREAM}. */
+        long admit(Header header, ByteBuffer head);
+
+        Budget budgetFor(long worstCase);
+
+        /** Takes over the frame, unless it throws. */
+        void message(Frame frame);
+
+        /** Takes over a piece of a streamed message. */
+        default void piece(ByteBuf piece) {
+            piece.release();
+        }
+
+        /** No more can be done for now. */
+        void flush();
+
+        /** The peer has finished, and all that it sent has been handled. */
+        void ended();
+
+        /** The reader has stopped. */
+        void failed(Throwable cause);
+    }
+
+    private final Channel channel;
+    private final Sink sink;
+    private final StallTimer stall;
+    private final String stallMessage;
+
+    private ByteBuf input = Unpooled.EMPTY_BUFFER;
+    private @Nullable Header header;
+    private long worstCase;
+    private int remaining;
+    private @Nullable Lease lease;
+    private @Nullable ByteBuf collected;
+
+    private int holds;
+    private boolean blocked;
+    private boolean endOfInput;
+    private boolean stopped;
+    private boolean pumping;
+    private boolean pumpAgain;
+
+    FrameReader(Channel channel, Duration stallTimeout, Sink sink) {
+        this.channel = channel;
+        this.sink = sink;
+        this.stallMessage = "a half-sent message stalled; stall-timeout is " + stallTimeout.toMillis() + " ms";
+        this.stall = new StallTimer(channel.eventLoop(), stallTimeout, () -> fail(new ProtocolException(stallMessage)));
+    }
+
+    void receive(ByteBuf bytes) {
+        if (stopped) {
+            bytes.release();
+            return;
+        }
+        stall.received(bytes.readableBytes());
+        input = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(channel.alloc(), input, bytes);
+        pump();
+    }
+
+    void endOfInput() {
+        endOfInput = true;
+        pump();
+    }
+
+    /** Delivers nothing until a matching {@link #resume}. */
+    void hold() {
+        holds++;
+    }
+
+    void resume() {
+        holds--;
+        pump();
+    }
+
+    /** Back-pressure: whether the other channel has more to write than it should. */
+    void setBlocked(boolean blocked) {
+        this.blocked = blocked;
+        if (!blocked) {
+            pump();
+        }
+    }
+
+    boolean hasInputEnded() {
+        return endOfInput;
+    }
+
+    boolean isIdle() {
+        return stopped || (holds == 0 && header == null && !input.isReadable());
+    }
+
+    void stop() {
+        stopped = true;
+        stall.stop();
+        input.release();
+        input = Unpooled.EMPTY_BUFFER;
+        if (collected != null) {
+            collected.release();
+            collected = null;
+        }
+        if (lease != null) {
+            lease.release();
+            lease = null;
+        }
+    }
+
+    private boolean isRunning() {
+        return holds == 0 && !blocked && !stopped;
+    }
+
+    private void pump() {
+        // Writing and flushing can unblock this reader while it is still at work.
+        pumpAgain = true;
+        if (pumping || stopped) {
+            return;
+        }
+        pumping = true;
+        try {
+            while (pumpAgain) {
+                pumpAgain = false;
+                boolean progress = true;
+                while (progress && isRunning()) {
+                    progress = step();
+                }
+                sink.flush();
+            }
+            rest();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            fail(e);
+        } finally {
+            pumping = false;
+        }
+    }
+
+    private void rest() {
+        if (!input.isReadable()) {
+            input.release();
+            input = Unpooled.EMPTY_BUFFER;
+        } else if (input.refCnt() == 1) {
+            input.discardSomeReadBytes();
+        }
+        if (isRunning() && endOfInput) {
+            stop();
+            sink.ended();
+        } else if (!stopped) {
+            // With nothing queued, one more read costs little, and only a read shows that the peer has left.
+            boolean watching = !blocked && !endOfInput && header == null && !input.isReadable();
+            channel.config().setAutoRead(isRunning() || watching);
+            boolean halfSent = header == null ? input.isReadable() : worstCase != STREAM;
+            if (isRunning() && halfSent) {
+                stall.start();
+            } else {
+                stall.stop();
+            }
+        }
+    }
+
+    private void fail(Throwable cause) {
+        stop();
+        sink.failed(cause);
+    }
+
+    /** Returns whether it got anywhere. */
+    private boolean step() {
+        Header current = header;
+        if (current == null) {
+            return readHead();
+        }
+        return worstCase == STREAM ? stream() : collect(current);
+    }
+
+    private boolean readHead() {
+        if (input.readableBytes() < Integer.BYTES) {
+            return false;
+        }
+        int length = input.getIntLE(input.readerIndex());
+        if (length == HTTP_GET || length == HTTP_REPLY) {
+            throw new ProtocolException("it speaks HTTP, not the MongoDB wire protocol");
+        }
+        if (length < Header.SIZE || length > Header.MAX_LENGTH) {
+            throw new ProtocolException("a message claims " + Integer.toUnsignedString(length) + " bytes, outside "
+                    + Header.SIZE + " to " + Header.MAX_LENGTH + "; it may be TLS or another protocol");
+        }
+        int headLength = Math.min(length, Message.HEAD_SIZE);
+        if (input.readableBytes() < headLength) {
+            return false;
+        }
+        ByteBuffer head = Frame.view(input, headLength);
+        header = Header.of(head);
+        remaining = length;
+        worstCase = sink.admit(header, head);
+        return true;
+    }
+
+    private boolean stream() {
+        int length = Math.min(remaining, input.readableBytes());
+        if (length == 0) {
+            return false;
+        }
+        remaining -= length;
+        if (remaining == 0) {
+            header = null;
+        }
+        sink.piece(input.readRetainedSlice(length));
+        return true;
+    }
+
+    private boolean collect(Header current) {
+        if (lease == null) {
+            if (input.readableBytes() >= remaining && worstCase <= UNLEASED_WORST_CASE) {
+                deliver(new Frame(current, input.readRetainedSlice(remaining), null));
+                return true;
+            }
+            return input.readableBytes() >= Math.min(remaining, EARNEST_BYTES) && requestLease();
+        }
+        if (collected == null) {
+            collected = channel.alloc().directBuffer(remaining, remaining);
+        }
+        int length = Math.min(remaining, input.readableBytes());
+        collected.writeBytes(input, length);
+        remaining -= length;
+        if (remaining > 0) {
+            return false;
+        }
+        Frame frame = new Frame(current, collected, lease);
+        collected = null;
+        lease = null;
+        deliver(frame);
+        return true;
+    }
+
+    private boolean requestLease() {
+        lease = sink.budgetFor(worstCase)
+                .request(worstCase, () -> channel.eventLoop().execute(this::resume));
+        if (lease.wasQueued()) {
+            hold();
+        }
+        return true;
+    }
+
+    private void deliver(Frame frame) {
+        header = null;
+        stall.stop();
+        try {
+            sink.message(frame);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            frame.release();
+            throw e;
+        }
+    }
+}

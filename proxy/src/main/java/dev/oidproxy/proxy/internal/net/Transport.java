@@ -1,0 +1,46 @@
+package dev.oidproxy.proxy.internal.net;
+
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.kqueue.KQueue;
+import io.netty.channel.kqueue.KQueueIoHandler;
+import io.netty.channel.kqueue.KQueueServerSocketChannel;
+import io.netty.channel.kqueue.KQueueSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.ServerSocketChannel;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+
+/** The event loops, and the kind of socket that goes with them: epoll or kqueue, else NIO. */
+public record Transport(
+        EventLoopGroup loops, ChannelFactory<ServerSocketChannel> listeners, ChannelFactory<SocketChannel> sockets) {
+
+    public static Transport start(int threads) {
+        if (Epoll.isAvailable()) {
+            return new Transport(
+                    loops(threads, EpollIoHandler.newFactory()),
+                    EpollServerSocketChannel::new,
+                    EpollSocketChannel::new);
+        }
+        if (KQueue.isAvailable()) {
+            return new Transport(
+                    loops(threads, KQueueIoHandler.newFactory()),
+                    KQueueServerSocketChannel::new,
+                    KQueueSocketChannel::new);
+        }
+        return new Transport(
+                loops(threads, NioIoHandler.newFactory()), NioServerSocketChannel::new, NioSocketChannel::new);
+    }
+
+    private static EventLoopGroup loops(int threads, IoHandlerFactory handlers) {
+        return new MultiThreadIoEventLoopGroup(threads, new DefaultThreadFactory("oidproxy-io"), handlers);
+    }
+}
