@@ -61,6 +61,9 @@ class ReadTest {
             filter: {$expr: {$gt: [{$toString: '$_id'}, '000000010000000000000000']}}   | (1,) unsorted
             filter: {$expr: {$gt: [{$toDate: '$_id'}, {$date: 1000}]}}          | [2,) unsorted
             filter: {$expr: {$lt: [{$toDate: '$_id'}, {$date: 1001}]}}          | (,2) unsorted
+            filter: {_id: {$gt: #1}}, hint: {$natural: -1}, limit: 5            | (1,) other limit 5
+            filter: {$or: [{_id: {$gt: #1}}, {_id: {$gt: ''}}]}                 | (1,) unsorted
+            filter: {email: 'a'}, limit: 1                                      | harmless
             filter: {_id: #1}, sort: {_id: 1}                                   | harmless
             filter: {$or: [{_id: #1}, {_id: {$in: [#2]}}]}, sort: {_id: 1}      | harmless
             filter: {_id: {$gt: 5}}, sort: {_id: 1}                             | harmless
@@ -78,11 +81,13 @@ class ReadTest {
             {$match: {a: 1}}, {$match: {_id: {$gt: #1}}}, {$sort: {_id: 1}}, {$limit: 5} | (1,) ascending limit 5 filtered
             {$project: {a: 1, _id: 1}}, {$match: {_id: {$gt: #1}}}               | (1,) unsorted
             {$sort: {_id: 1}}, {$set: {a: 1}}, {$match: {_id: {$gt: #1}}}        | (1,) ascending
-            {$sort: {_id: 1}}, {$limit: 9}, {$skip: 4}, {$project: {_id: 0}}     | (,) ascending skip 4 limit 5 filtered
+            {$sort: {_id: 1}}, {$limit: 9}, {$skip: 4}, {$project: {_id: 0}}     | (,) ascending skip 4 limit 5
             {$sort: {_id: 1}}, {$facet: {page: [{$limit: 5}]}}                   | (,) ascending filtered
             {$unwind: '$a'}, {$match: {_id: {$gt: #1}}}                          | (1,) unsorted filtered
             {$match: {_id: {$gt: #1}}}, {$merge: 'copy'}                         | (1,) unsorted filtered writes
             {$sort: {_id: 1}}, {$group: {_id: '$a'}}, {$out: 'c'}                | harmless
+            {$sort: {_id: 1}}, {$project: {_id: 0}}, {$limit: 5}                 | (,) ascending limit 5
+            {$match: {a: 1}}, {$group: {_id: 1, n: {$sum: 1}}}                   | harmless
             {$set: {_id: '$parent'}}, {$match: {_id: {$gt: #1}}}                 | not_by_id
             {$lookup: {as: '_id'}}, {$sort: {_id: 1}}                            | not_by_id
             {$sort: {a: 1}}, {$limit: 5}, {$match: {_id: {$gt: #1}}}             | not_by_id
@@ -107,7 +112,8 @@ class ReadTest {
         Document read = command("{aggregate: 'c', pipeline: [{$set: {b: 1}}, {$sort: {_id: 1}}, {$match: {b: 1}},"
                 + " {$limit: 5}, {$out: 'x'}], lsid: {}, collation: {locale: 'fr'}, $db: 'd'}");
 
-        Document probe = ReadEdits.probe(read, IdInterval.above(Oid.firstOf(1), true), true, 4, 100);
+        Document probe =
+                ReadEdits.probe(read, new ReadEdits.Probe(IdInterval.above(Oid.firstOf(1), true), true, true, 4), 100);
 
         assertThat(new RawBsonDocument(probe.toByteArray()))
                 .isEqualTo(new RawBsonDocument(

@@ -17,6 +17,7 @@ import dev.oidproxy.proxy.internal.admin.WriteCounts;
 import dev.oidproxy.proxy.internal.assign.IdAssigner;
 import dev.oidproxy.proxy.internal.command.CollectionKinds;
 import dev.oidproxy.proxy.internal.command.CommandRouter;
+import dev.oidproxy.proxy.internal.command.ReadHolder;
 import dev.oidproxy.proxy.internal.command.ReadPath;
 import dev.oidproxy.proxy.internal.command.WritePath;
 import dev.oidproxy.proxy.internal.diagnostics.Failures;
@@ -24,9 +25,10 @@ import dev.oidproxy.proxy.internal.diagnostics.PeerWarnings;
 import dev.oidproxy.proxy.internal.events.EventStream;
 import dev.oidproxy.proxy.internal.events.Listener;
 import dev.oidproxy.proxy.internal.events.LogListener;
+import dev.oidproxy.proxy.internal.events.Polls;
 import dev.oidproxy.proxy.internal.fence.Fence;
 import dev.oidproxy.proxy.internal.fence.FenceListener;
-import dev.oidproxy.proxy.internal.fence.FencedReads;
+import dev.oidproxy.proxy.internal.fence.FencedReaders;
 import dev.oidproxy.proxy.internal.net.Budgets;
 import dev.oidproxy.proxy.internal.net.Connection;
 import dev.oidproxy.proxy.internal.net.Connections;
@@ -145,10 +147,11 @@ public final class ProxyServer implements AutoCloseable {
                 tls.towardsClients(),
                 new Connection.Shared(limits.stallTimeout(), budgets, warnings, events::flush));
         CollectionKinds collections = new CollectionKinds(clock);
-        FencedReads fencedReads = new FencedReads(fence, settings.fence(), clock);
+        FencedReaders fencedReaders = new FencedReaders(fence, settings.fence(), clock);
+        ReadHolder holder = new ReadHolder(fence, fencedReaders, collections, events, limits.drainTimeout());
         router = new CommandRouter(
                 new WritePath(new IdAssigner(settings.ids().mode(), generator), collections, events, logListener),
-                new ReadPath(fence, fencedReads, collections, events, limits.drainTimeout()),
+                new ReadPath(new Polls(events), fence.coverage(), holder),
                 topology,
                 collections,
                 events,
@@ -162,7 +165,7 @@ public final class ProxyServer implements AutoCloseable {
             metrics.watch(counts);
             metrics.watch(log, analysis);
             if (fenced) {
-                metrics.watch(fence, fencedReads);
+                metrics.watch(fence, fencedReaders);
             }
             admin = new AdminServer(network.admin(), metrics, this::whyNotReady);
             stops.push(admin::close);

@@ -83,6 +83,23 @@ class FenceHarmIT extends FenceFixture {
     }
 
     @Test
+    void aNewestFirstHintAndADistinctSeeWhatADirectReadWould() throws IOException {
+        RawConnection connection = startFenced(set, "fence-lag", "2s");
+        Oid old = idAged(1000);
+        connection.run(insertFrom(old, 5));
+        Oid fresh = idAged(0);
+        connection.run(insertFrom(fresh, 2));
+
+        RawConnection other = connect();
+        other.send(command("{distinct: 'c', key: '_id', query: {_id: {$gt: %s}}}", oid(old)));
+        assertThat(ids(connection.run(
+                        command("{find: 'c', filter: {_id: {$gt: %s}}, hint: {$natural: -1}, limit: 2}", oid(old)))))
+                .containsExactly(fresh.plus(1), fresh);
+        assertThat(other.receive().body().getArray("values")).hasSize(6);
+        assertThat(reads("waited", "none")).isEqualTo(2);
+    }
+
+    @Test
     void aWrongQueryGetsTheServersError() throws IOException {
         OpMsg wrong = command("{find: 'c', filter: {a: {$nonsense: 1}}, sort: {_id: 1}}");
         BsonDocument reply = startFenced(set).run(wrong);
@@ -97,7 +114,7 @@ class FenceHarmIT extends FenceFixture {
     @Test
     void aFilterThatNoProbeCanUseStillSeesEverything() throws IOException {
         RawConnection connection = startFenced(set);
-        connection.run(insert("{at: [1, 1]}", "{at: [2, 2]}"));
+        connection.run(insert("{at: [1, 1]}", "{_id: " + oid(idAged(-3)) + ", at: [2, 2]}"));
         connection.require(database, json("{createIndexes: 'c', indexes: [{key: {at: '2d'}, name: 'at'}]}"));
 
         assertThat(ids(connection.run(command("{find: 'c', filter: {at: {$near: [0, 0]}}, sort: {_id: 1}}"))))
@@ -167,6 +184,8 @@ class FenceHarmIT extends FenceFixture {
         BsonDocument transaction = begin(insertOf(database, 1));
 
         assertThat(ids(proxy.run(command(SORTED).withFields(transaction)))).hasSize(4);
+        proxy.run(command("{find: 'c', filter: {_id: {$lt: %s}}}", oid(idAged(5000)))
+                .withFields(transaction));
         end("abortTransaction", transaction);
         BsonDocument concern = json("{level: 'snapshot'}").append("atClusterTime", written.get("operationTime"));
         assertThat(ids(connection.run(command(SORTED).withFields(new BsonDocument("readConcern", concern)))))
@@ -210,17 +229,17 @@ class FenceHarmIT extends FenceFixture {
         connection.require(database, json("{drop: 'c'}"));
         connection.require(database, json("{create: 'c', capped: true, size: 100000}"));
         Oid first = idAged(1000);
-        connection.run(insertFrom(first, 3));
-        String tail = "{find: 'c', filter: {_id: {$gt: %s}}, tailable: true}";
+        connection.run(insertFrom(first, 150));
+        String tail = "{find: 'c', filter: {_id: {$gt: %s}}, tailable: true, awaitData: true}";
 
         long cursor = cursorOf(connection.run(command(tail, oid(first))));
         connection.run(insertOf(database, 1));
         assertThat(ids(connection.run(command("{getMore: {$numberLong: '%d'}, collection: 'c'}", cursor))))
-                .hasSize(1);
+                .hasSize(49);
         assertThat(unfenced()).containsExactly(Cause.TAILABLE);
 
         BsonDocument resumed = connection.run(command(tail, oid(first.plus(1))));
-        assertThat(ids(resumed)).hasSize(2);
+        assertThat(ids(resumed)).hasSize(101).isSorted();
         assertThat(cursorOf(resumed)).isZero();
         assertThat(unfenced()).hasSize(1);
     }

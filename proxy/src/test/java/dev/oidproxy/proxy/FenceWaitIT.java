@@ -3,6 +3,7 @@ package dev.oidproxy.proxy;
 import static dev.oidproxy.lab.wire.Documents.json;
 import static dev.oidproxy.proxy.Traffic.insertOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.mongodb.client.MongoClient;
@@ -13,6 +14,7 @@ import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.wire.RawConnection;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import org.bson.BsonDocument;
@@ -109,6 +111,20 @@ class FenceWaitIT extends FenceFixture {
                         == 3);
 
         assertThat(unfenced()).contains(cause);
+    }
+
+    @Test
+    void aHangUpDuringAProbeCountsToo() throws IOException {
+        RawConnection connection = startBehindATransaction("1h");
+        Traffic.failNext(set, "aggregate", "blockConnection: true, blockTimeMS: 900");
+        RawConnection impatient = connect();
+        impatient.socket().setSoTimeout(400);
+        assertThatThrownBy(() -> impatient.run(command(SORTED))).isInstanceOf(SocketTimeoutException.class);
+        impatient.close();
+        await().until(() -> reads("gave_up", "hang_up") == 1);
+
+        assertThat(ids(connection.run(command(SORTED)))).hasSize(3);
+        assertThat(unfenced()).containsExactly(Cause.HANG_UP);
     }
 
     @Test

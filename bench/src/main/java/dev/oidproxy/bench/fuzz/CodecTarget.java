@@ -106,7 +106,7 @@ public final class CodecTarget {
 
     private static void fence(Message message, IdRead read) {
         IdInterval hidden = IdInterval.above(Oid.firstOf(1), true);
-        unlessRefused(() -> ReadEdits.probe(message.body(), hidden, true, 0, 1));
+        unlessRefused(() -> ReadEdits.probe(message.body(), new ReadEdits.Probe(hidden, true, true, 0), 1));
         unlessRefused(() -> ReadEdits.hiding(message.body(), hidden)).ifPresent(body -> {
             Message edited = Message.parse(apply(message.withBody(body)));
             require(edited.checksumMatches(), "a fenced read has the right checksum");

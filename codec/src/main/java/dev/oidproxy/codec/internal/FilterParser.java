@@ -76,7 +76,7 @@ final class FilterParser {
                 }
                 // A comparison matches only its own type, unless that is one of these two.
                 boolean everyType = operator.type() == Bson.MIN_KEY || operator.type() == Bson.MAX_KEY;
-                yield everyType ? IdCondition.NONE : IdCondition.given(null);
+                yield everyType ? IdCondition.NONE : IdCondition.NO_OBJECT_ID;
             }
             case "$eq", "$in" -> IdCondition.given(id);
             case "$not" -> operators(operator.document(), depth + 1).not();

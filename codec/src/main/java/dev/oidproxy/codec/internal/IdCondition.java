@@ -15,6 +15,9 @@ record IdCondition(IdInterval range, boolean filtered, boolean given) {
     static final IdCondition UNKNOWN = new IdCondition(IdInterval.ALL, true, false);
     private static final IdCondition GIVEN = new IdCondition(IdInterval.ALL, true, true);
 
+    /** It matches ids of another type only. */
+    static final IdCondition NO_OBJECT_ID = new IdCondition(IdInterval.below(Oid.firstOf(0), false), true, true);
+
     static IdCondition of(IdInterval range) {
         return new IdCondition(range, false, false);
     }
@@ -35,6 +38,9 @@ record IdCondition(IdInterval range, boolean filtered, boolean given) {
     }
 
     IdCondition or(IdCondition other) {
+        if (equals(NO_OBJECT_ID) || other.equals(NO_OBJECT_ID)) {
+            return equals(NO_OBJECT_ID) ? other : this;
+        }
         // The two may leave a gap between them.
         return new IdCondition(range.or(other.range), true, given && other.given);
     }

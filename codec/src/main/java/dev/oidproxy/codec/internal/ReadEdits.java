@@ -6,6 +6,7 @@ import dev.oidproxy.codec.Field;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Commands made from the command of an {@link IdRead}. */
@@ -21,44 +22,56 @@ public final class ReadEdits {
             "$readPreference",
             "$db");
 
+    private static final Set<String> TAIL_OPTIONS = Set.of("tailable", "awaitData", "sort", "hint", "singleBatch");
+
+    /**
+     * Asks for the id of one document within an interval.
+     *
+     * @param selective whether only the documents that the read selects count
+     * @param place how many come before it, from the lowest id or from the highest
+     */
+    public record Probe(IdInterval within, boolean selective, boolean fromHighest, int place) {}
+
     private ReadEdits() {}
 
     /**
      * The same read, blind to the ObjectIds of an interval. Unlike {@code $lt}, this spares ids of other types. A
-     * tailable cursor would stay blind for good, so it becomes an ordinary one, and ends.
+     * tailable cursor would stay blind for good, so it becomes one page in the order of ids, from which its reader can
+     * resume.
      */
     public static Document hiding(Document command, IdInterval hidden) {
         Document cut = one("_id", one("$not", operators(hidden)));
-        boolean find = command.first().is("find");
+        String selector = selectorOf(command);
+        boolean tailable = command.get("tailable").flag(false);
         DocumentBuilder edited = new DocumentBuilder();
         Field field = command.fields();
         while (field.next()) {
-            if (!field.is(find ? "filter" : "pipeline") && !field.is("tailable") && !field.is("awaitData")) {
+            if (!field.is(selector) && !(tailable && TAIL_OPTIONS.contains(field.name()))) {
                 edited.copy(field);
             }
         }
-        if (find) {
-            return edited.put("filter", both(command.get("filter").document(), cut))
-                    .build();
+        if (tailable) {
+            edited.put("sort", one("_id", 1)).put("singleBatch", true);
         }
-        return edited.putArray("pipeline", narrowed(stages(command), cut)).build();
+        return selector.equals("pipeline")
+                ? edited.putArray(selector, narrowed(stages(command), cut)).build()
+                : edited.put(selector, both(command.get(selector).document(), cut))
+                        .build();
     }
 
-    /**
-     * Asks for the id of one document that the read selects within an interval; {@link #probed} reads the answer.
-     *
-     * @param place how many such documents come before it, from the lowest id or from the highest
-     */
-    public static Document probe(Document command, IdInterval within, boolean fromHighest, int place, int maxMillis) {
-        List<Document> selection = command.first().is("find")
-                ? List.of(one("$match", command.get("filter").document()))
-                : stages(command).stream()
+    /** The command that asks a probe's question; {@link #probed} reads the answer. */
+    public static Document probe(Document command, Probe question, int maxMillis) {
+        String selector = selectorOf(command);
+        List<Document> selection = selector.equals("pipeline")
+                ? stages(command).stream()
                         .takeWhile(stage -> Stage.of(stage.first()).selects())
                         .filter(stage -> Stage.of(stage.first()) != Stage.SORT)
-                        .toList();
-        List<Document> pipeline = narrowed(selection, one("_id", operators(within)));
-        pipeline.add(1, one("$sort", one("_id", fromHighest ? -1 : 1)));
-        pipeline.addAll(List.of(one("$skip", place), one("$limit", 1), one("$project", one("_id", 1))));
+                        .toList()
+                : List.of(one("$match", command.get(selector).document()));
+        List<Document> pipeline =
+                narrowed(question.selective() ? selection : List.of(), one("_id", operators(question.within())));
+        pipeline.add(1, one("$sort", one("_id", question.fromHighest() ? -1 : 1)));
+        pipeline.addAll(List.of(one("$skip", question.place()), one("$limit", 1), one("$project", one("_id", 1))));
         DocumentBuilder probe = new DocumentBuilder()
                 .put("aggregate", command.first().text(""))
                 .putArray("pipeline", pipeline)
@@ -79,6 +92,10 @@ public final class ReadEdits {
                 .document()
                 .get("_id")
                 .oid();
+    }
+
+    private static String selectorOf(Document command) {
+        return command.first().is("find") ? "filter" : command.first().is("aggregate") ? "pipeline" : "query";
     }
 
     private static List<Document> stages(Document command) {

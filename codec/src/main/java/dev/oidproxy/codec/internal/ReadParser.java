@@ -15,7 +15,7 @@ final class ReadParser {
     private Order order = Order.UNSORTED;
     private long skip;
     private long limit;
-    private boolean hintsIdIndex;
+    private Order hinted = Order.UNSORTED;
     private boolean tailable;
     private boolean writes;
     private boolean totals;
@@ -27,25 +27,26 @@ final class ReadParser {
 
     Read parse() {
         Field field = command.first();
-        boolean find = field.is("find");
+        boolean find = !field.is("aggregate");
         while (field.next()) {
             if (!(find ? readFindOption(field) : readAggregateOption(field)) || condition.given()) {
                 return Read.Other.HARMLESS;
             }
         }
-        if (order == Order.UNSORTED && hintsIdIndex) {
-            order = Order.ASCENDING;
+        if (order == Order.UNSORTED) {
+            order = hinted;
         }
         if (condition.range().hasEnd() || tailable || (order == Order.ASCENDING && !reshapesAll)) {
             return idRead();
         }
-        boolean topId = order == Order.DESCENDING && limit == 1;
-        return topId || (totals && !condition.filtered()) ? Read.Other.HARMLESS : Read.Other.NOT_BY_ID;
+        // One document is a look-up, unless a sort and a condition make it the next of many.
+        boolean lookUp = limit == 1 && !(order == Order.OTHER && condition.filtered());
+        return lookUp || totals ? Read.Other.HARMLESS : Read.Other.NOT_BY_ID;
     }
 
     /** Returns false if the server will return no documents of the collection. */
     private boolean readFindOption(Field option) {
-        if (option.is("filter")) {
+        if (option.is("filter") || option.is("query")) {
             narrow(new FilterParser(command).parse(option.document()));
             return option.type() == Bson.DOCUMENT;
         } else if (option.is("sort")) {
@@ -89,16 +90,14 @@ final class ReadParser {
             return false;
         }
         readPaging(element);
-        totals = stageAt(element) == Stage.TOTALS;
+        totals = stageAt(element) == Stage.SUMMARISES;
         // Paging may go on inside $facet. Any other new shape, with no limit before it, is one result of all there is.
         reshapesAll =
                 element.exists() && limit == 0 && !element.document().first().is("$facet");
         for (; element.exists(); element.next()) {
             Stage stage = stageAt(element);
             writes |= stage == Stage.WRITES;
-            if (stage != Stage.KEEPS
-                    && stage != Stage.SORT
-                    && !(totals && !condition.range().hasEnd())) {
+            if (stage != Stage.KEEPS && stage != Stage.REPLACES_ID && stage != Stage.SORT) {
                 narrow(IdCondition.UNKNOWN);
             }
         }
@@ -115,7 +114,7 @@ final class ReadParser {
             } else if (stage == Stage.SKIP) {
                 skip += count;
                 limit = limit == 0 ? 0 : Math.max(1, limit - count);
-            } else if (stage != Stage.KEEPS) {
+            } else if (stage != Stage.KEEPS && stage != Stage.REPLACES_ID) {
                 return;
             }
         }
@@ -139,7 +138,8 @@ final class ReadParser {
     }
 
     private void readHint(Field hint) {
-        hintsIdIndex = "_id_".equals(hint.text()) || orderOf(hint) == Order.ASCENDING;
+        String index = hint.text();
+        hinted = index == null ? orderOf(hint) : index.equals("_id_") ? Order.ASCENDING : Order.OTHER;
     }
 
     private void readIndexBound(Field option) {

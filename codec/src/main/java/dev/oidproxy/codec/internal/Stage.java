@@ -13,9 +13,12 @@ enum Stage {
     KEEPS,
     /** Leaves ids alone, but may drop a document. */
     DROPS,
+    /** Passes on each document, perhaps under another id. */
+    REPLACES_ID,
     /** Reads something other than the collection's documents. */
     SOURCE,
-    TOTALS,
+    /** Gives totals or a sample, never the documents one after another. */
+    SUMMARISES,
     WRITES,
     /** What comes out may have other ids. */
     RESHAPES;
@@ -27,14 +30,15 @@ enum Stage {
             case "$sort" -> SORT;
             case "$skip" -> SKIP;
             case "$limit" -> LIMIT;
-            case "$project" -> setsId(stage, true) ? RESHAPES : KEEPS;
-            case "$addFields", "$set" -> setsId(stage, false) ? RESHAPES : KEEPS;
-            case "$unset" -> unsetsId(stage) ? RESHAPES : KEEPS;
-            case "$lookup", "$graphLookup" -> inId(stage.document().get("as").text("")) ? RESHAPES : KEEPS;
+            case "$project" -> setsId(stage, true) ? REPLACES_ID : KEEPS;
+            case "$addFields", "$set" -> setsId(stage, false) ? REPLACES_ID : KEEPS;
+            case "$unset" -> unsetsId(stage) ? REPLACES_ID : KEEPS;
+            case "$lookup", "$graphLookup" -> inId(stage.document().get("as").text("")) ? REPLACES_ID : KEEPS;
             case "$unwind" -> inId(stage.document().get("includeArrayIndex").text("")) ? RESHAPES : DROPS;
+            case "$replaceRoot", "$replaceWith" -> REPLACES_ID;
             case "$redact" -> DROPS;
             case "$changeStream", "$collStats", "$indexStats", "$planCacheStats", "$listSearchIndexes" -> SOURCE;
-            case "$group", "$count" -> TOTALS;
+            case "$group", "$count", "$sortByCount", "$sample" -> SUMMARISES;
             case "$out", "$merge" -> WRITES;
             default -> RESHAPES;
         };

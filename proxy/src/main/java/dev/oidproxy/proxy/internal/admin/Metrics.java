@@ -8,7 +8,7 @@ import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.LiveAnalysis;
 import dev.oidproxy.audit.log.AuditLog;
 import dev.oidproxy.proxy.internal.fence.Fence;
-import dev.oidproxy.proxy.internal.fence.FencedReads;
+import dev.oidproxy.proxy.internal.fence.FencedReaders;
 import dev.oidproxy.proxy.internal.net.Budget;
 import dev.oidproxy.proxy.internal.net.Budgets;
 import dev.oidproxy.proxy.internal.net.Connections;
@@ -49,7 +49,7 @@ public final class Metrics {
         return registry.scrape();
     }
 
-    public void watch(Fence fence, FencedReads reads) {
+    public void watch(Fence fence, FencedReaders reads) {
         gauge("fence.delay.seconds", "How far the most delayed fence is behind", fence::delaySeconds);
         counter("fence.late.documents", "Documents that came behind a fence", fence::lateDocuments);
         String help = "Reads that the fence covers, by result";

@@ -125,8 +125,8 @@ public final class CommandRouter {
 
     private void routeOther(Request request, String name, Peer peer) {
         switch (name) {
-            case "find", "aggregate" -> reads.handle(request, peer.client(), peer.member());
-            case "getMore" -> reads.handleGetMore(request, peer.client());
+            case "find", "aggregate", "distinct" -> reads.handle(request, peer);
+            case "getMore" -> reads.handleGetMore(request, peer);
             case "commitTransaction", "abortTransaction" -> {
                 Pending end = PendingEnd.arrived(
                         events, peer.client(), request.message().body());

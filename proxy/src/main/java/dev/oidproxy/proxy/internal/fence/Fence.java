@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  * bound may be lower than need be, but no write that has arrived will ever appear below it, within {@code maxHold}.
  */
 public final class Fence {
-    /** Further namespaces share one gate, which can only delay them more. */
-    private static final int MAX_GATES = 10_000;
-
     private static final long DEFAULT_TRANSACTION_LIMIT = 60_000;
     private static final long LIMIT_ASKED_EVERY = 60_000;
 
@@ -56,9 +53,7 @@ public final class Fence {
     private final Coverage coverage;
     private final InstantSource clock;
     private final LongSupplier serverOffset;
-    private final Map<String, Gate> namespaces = new HashMap<>();
-    private final Map<String, Gate> databases = new HashMap<>();
-    private final Gate shared;
+    private final Gates gates;
     private final SessionHolds sessions;
     private long lateDocuments;
     private long limitAskedAt;
@@ -69,7 +64,7 @@ public final class Fence {
         this.coverage = new Coverage(settings);
         this.clock = clock;
         this.serverOffset = serverOffset;
-        this.shared = newGate();
+        this.gates = new Gates(coverage, settings.maxHold().toMillis());
         // An operator who has raised max-hold expects longer transactions than a server allows by default.
         long maxHold = settings.maxHold().toMillis();
         this.sessions = new SessionHolds(
@@ -87,7 +82,7 @@ public final class Fence {
     }
 
     /** Null if the write concerns no fenced namespace. */
-    synchronized @Nullable Claim arrived(WriteCommand command, @Nullable Session session) {
+    public synchronized @Nullable Claim arrived(WriteCommand command, @Nullable Session session) {
         Claim claim = new Claim(command, session, clock.millis());
         boolean bringsIds = hold(claim, null);
         if (claim.holds.isEmpty()) {
@@ -118,7 +113,7 @@ public final class Fence {
             bringsIds |= id != null;
         }
         lowest.forEach((namespace, second) ->
-                gatesOf(namespace).forEach(gate -> claim.holds.add(gate.hold(second, claim.arrived))));
+                gates.heldBy(namespace).forEach(gate -> claim.holds.add(gate.hold(second, claim.arrived))));
         return bringsIds;
     }
 
@@ -170,7 +165,10 @@ public final class Fence {
         if (claim.session != null && !claim.session.transaction()) {
             sessions.mayRepeat(claim.session, claim.holds, now);
         } else {
-            claim.holds.forEach(hold -> hold.leaveUntil(now + settings.grace().toMillis()));
+            // A write with w: 0 went down a sound connection. A steady stream of them must not outlast each read's
+            // wait.
+            long grace = settings.grace().toMillis() / (claim.command.acknowledged() ? 1 : 2);
+            claim.holds.forEach(hold -> hold.leaveUntil(now + grace));
         }
     }
 
@@ -179,7 +177,7 @@ public final class Fence {
      * that of an old document. Returns whether any document is unconfirmed.
      */
     private boolean learn(Claim claim, Event.Write record, long now) {
-        List<Gate> gates = gatesOf(record.ns());
+        List<Gate> held = gates.heldBy(record.ns());
         boolean unconfirmed = false;
         for (Run run : record.runs()) {
             unconfirmed |= run.outcome() == Outcome.UNCONFIRMED;
@@ -187,12 +185,12 @@ public final class Fence {
             if (id != null && run.outcome() != Outcome.FAILED && !run.retried()) {
                 countIfLate(claim, record.ns(), id, run);
                 if (run.origin() != Origin.PROXY && run.origin() != Origin.SERVER) {
-                    gates.forEach(gate -> gate.sawAge(ageOf(id, claim), now));
+                    held.forEach(gate -> gate.sawAge(ageOf(id, claim), now));
                 }
             }
         }
         if (record.writeConcern() != null && !record.writeConcern().equals("majority")) {
-            gates.forEach(gate -> gate.sawWeakWrite(now));
+            held.forEach(gate -> gate.sawWeakWrite(now));
         }
         return unconfirmed;
     }
@@ -215,7 +213,7 @@ public final class Fence {
     }
 
     private void countIfLate(Claim claim, String namespace, Oid id, Run run) {
-        Gate gate = namespaces.getOrDefault(namespace, shared);
+        Gate gate = gates.existing(namespace);
         for (Hold hold : claim.holds) {
             if (hold.gate() == gate
                     && hold.announced > id.seconds()
@@ -230,51 +228,17 @@ public final class Fence {
         return claim.arrived - id.seconds() * 1000;
     }
 
-    /** A view can show any collection of its database, so the database has a gate that all its writes hold. */
-    private List<Gate> gatesOf(String namespace) {
-        String database = databaseOf(namespace);
-        if (!databases.containsKey(database) && !coverage.reachesInto(database)) {
-            return List.of();
-        }
-        Gate whole = gate(databases, database);
-        return namespaces.containsKey(namespace) || coverage.coversNamespace(namespace)
-                ? List.of(whole, gate(namespace, false))
-                : List.of(whole);
-    }
-
-    private Gate gate(String namespace, boolean view) {
-        if (!namespaces.containsKey(namespace)) {
-            coverage.met(namespace);
-        }
-        Gate own = gate(namespaces, namespace);
-        return view ? gate(databases, databaseOf(namespace)) : own;
-    }
-
-    private Gate gate(Map<String, Gate> gates, String name) {
-        return gates.size() < MAX_GATES
-                ? gates.computeIfAbsent(name, key -> newGate())
-                : gates.getOrDefault(name, shared);
-    }
-
-    private Gate newGate() {
-        return new Gate(settings.maxHold().toMillis());
-    }
-
-    private static String databaseOf(String namespace) {
-        return namespace.substring(0, Math.max(0, namespace.indexOf('.')));
-    }
-
     synchronized long bound(String namespace, boolean view) {
-        return Math.min(Math.max(boundOf(gate(namespace, view), clock.millis()), 0), Oid.MAX_SECONDS);
+        return Math.min(Math.max(boundOf(gates.of(namespace, view), clock.millis()), 0), Oid.MAX_SECONDS);
     }
 
     /** A reader is about to go up to this second. */
     synchronized void announce(String namespace, long second) {
-        gate(namespace, false).announce(second);
+        gates.of(namespace, false).announce(second);
     }
 
     synchronized boolean hasWeakWrites(String namespace, boolean view) {
-        return gate(namespace, view).hasWeakWrites(clock.millis());
+        return gates.of(namespace, view).hasWeakWrites(clock.millis());
     }
 
     private long boundOf(Gate gate, long now) {
@@ -302,10 +266,8 @@ public final class Fence {
     /** How far the most delayed namespace is behind the present. */
     public synchronized double delaySeconds() {
         long now = clock.millis();
-        long lowest = boundOf(shared, now);
-        for (Gate gate : namespaces.values()) {
-            lowest = Math.min(lowest, boundOf(gate, now));
-        }
+        long lowest =
+                gates.ofNamespaces().mapToLong(gate -> boundOf(gate, now)).min().orElseThrow();
         return now / 1000.0 - lowest;
     }
 

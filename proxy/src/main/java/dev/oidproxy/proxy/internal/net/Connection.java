@@ -15,6 +15,7 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.NetUtil;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -36,7 +37,7 @@ public final class Connection {
     private final Channel client;
     private final long number;
     private final Address address;
-    private final Server server;
+    private final Destination server;
     private final Shared shared;
     private final PeerWarnings warnings;
     private final FrameReader requests;
@@ -53,7 +54,7 @@ public final class Connection {
     Connection(
             SocketChannel client,
             long number,
-            Server server,
+            Destination server,
             Shared shared,
             Function<Connection, RequestHandler> handler) {
         this.client = client;
@@ -84,7 +85,7 @@ public final class Connection {
         return address;
     }
 
-    Server server() {
+    Destination server() {
         return server;
     }
 
@@ -170,8 +171,9 @@ public final class Connection {
         client.eventLoop().schedule(guarded, millis, TimeUnit.MILLISECONDS);
     }
 
-    public boolean hasClientLeft() {
-        return requests.hasInputEnded() || !client.isActive();
+    /** By {@link System#nanoTime}; empty while the client is there. */
+    public OptionalLong clientLeftAt() {
+        return requests.inputEndedAt();
     }
 
     public boolean isDraining() {

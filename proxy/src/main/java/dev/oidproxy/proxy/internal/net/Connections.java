@@ -37,7 +37,7 @@ public final class Connections {
     }
 
     /** Called on the client's event loop. */
-    public void accept(SocketChannel client, Server server, Function<Connection, RequestHandler> handler) {
+    public void accept(SocketChannel client, Destination server, Function<Connection, RequestHandler> handler) {
         Connection connection = admit(client, server, handler);
         if (connection == null) {
             client.close();
@@ -63,7 +63,7 @@ public final class Connections {
     }
 
     private synchronized @Nullable Connection admit(
-            SocketChannel client, Server server, Function<Connection, RequestHandler> handler) {
+            SocketChannel client, Destination server, Function<Connection, RequestHandler> handler) {
         if (draining || client.remoteAddress() == null) {
             return null;
         }

@@ -10,6 +10,7 @@ import io.netty.channel.Channel;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,6 +69,7 @@ final class FrameReader {
     private int holds;
     private boolean blocked;
     private boolean endOfInput;
+    private long endedAt;
     private boolean stopped;
     private boolean pumping;
     private boolean pumpAgain;
@@ -90,6 +92,9 @@ final class FrameReader {
     }
 
     void endOfInput() {
+        if (!endOfInput) {
+            endedAt = System.nanoTime();
+        }
         endOfInput = true;
         pump();
     }
@@ -112,8 +117,9 @@ final class FrameReader {
         }
     }
 
-    boolean hasInputEnded() {
-        return endOfInput;
+    /** By {@link System#nanoTime}. */
+    OptionalLong inputEndedAt() {
+        return endOfInput ? OptionalLong.of(endedAt) : OptionalLong.empty();
     }
 
     boolean isIdle() {

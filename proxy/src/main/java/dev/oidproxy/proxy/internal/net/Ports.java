@@ -27,7 +27,7 @@ public final class Ports {
     }
 
     /** Returns the port, which the system picks if it is 0. */
-    public synchronized int open(int port, Server server, Consumer<SocketChannel> accept) throws IOException {
+    public synchronized int open(int port, Destination server, Consumer<SocketChannel> accept) throws IOException {
         if (closed) {
             throw new IOException("the proxy is stopping");
         }

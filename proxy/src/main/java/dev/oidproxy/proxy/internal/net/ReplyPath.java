@@ -20,7 +20,7 @@ final class ReplyPath implements FrameReader.Sink {
 
     private static final long MAX_PENDING_HEAP = 1 << 20;
 
-    private record Pending(int requestId, boolean mayStream, Exchange exchange) {}
+    private record Expected(int requestId, boolean mayStream, Exchange exchange) {}
 
     private final Connection connection;
     private final Channel client;
@@ -28,7 +28,7 @@ final class ReplyPath implements FrameReader.Sink {
     private final FrameReader reader;
 
     /** Servers answer in order, and request ids may repeat, so this is a queue and not a map. */
-    private final Deque<Pending> pending = new ArrayDeque<>(2);
+    private final Deque<Expected> pending = new ArrayDeque<>(2);
 
     private long pendingHeap;
     private @Nullable Frame held;
@@ -46,7 +46,7 @@ final class ReplyPath implements FrameReader.Sink {
     }
 
     void expect(int requestId, boolean mayStream, Exchange exchange) {
-        pending.add(new Pending(requestId, mayStream, exchange));
+        pending.add(new Expected(requestId, mayStream, exchange));
         pendingHeap += exchange.heapBytes();
     }
 
@@ -74,7 +74,7 @@ final class ReplyPath implements FrameReader.Sink {
 
     @Override
     public long admit(Header header, ByteBuffer head) {
-        Pending request = find(header.responseTo());
+        Expected request = find(header.responseTo());
         if (request == null) {
             return FrameReader.STREAM;
         }
@@ -88,8 +88,8 @@ final class ReplyPath implements FrameReader.Sink {
     }
 
     /** Leaves the request first in the queue. Any before it were passed over and will get no reply. */
-    private @Nullable Pending find(int responseTo) {
-        Pending first = pending.peek();
+    private @Nullable Expected find(int responseTo) {
+        Expected first = pending.peek();
         if (first == null || first.requestId() == responseTo) {
             return first;
         }
@@ -107,13 +107,13 @@ final class ReplyPath implements FrameReader.Sink {
         Exchange exchange = takeFirst().exchange();
         if (continues && client.isActive()) {
             // The next reply of a stream answers this one, not the request.
-            pending.addFirst(new Pending(reply.requestId(), true, exchange.following()));
+            pending.addFirst(new Expected(reply.requestId(), true, exchange.following()));
         }
         return exchange;
     }
 
-    private Pending takeFirst() {
-        Pending first = pending.remove();
+    private Expected takeFirst() {
+        Expected first = pending.remove();
         pendingHeap -= first.exchange().heapBytes();
         return first;
     }

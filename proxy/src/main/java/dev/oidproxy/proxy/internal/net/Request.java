@@ -76,7 +76,7 @@ public final class Request {
 
             @Override
             public void lost() {
-                connection.abort();
+                connection.close();
             }
         });
     }

@@ -5,8 +5,8 @@ import dev.oidproxy.audit.Text;
 import dev.oidproxy.config.Address;
 import dev.oidproxy.proxy.internal.diagnostics.Failures;
 import dev.oidproxy.proxy.internal.events.EventStream;
+import dev.oidproxy.proxy.internal.net.Destination;
 import dev.oidproxy.proxy.internal.net.Dialer;
-import dev.oidproxy.proxy.internal.net.Server;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.SocketChannel;
 import java.util.Objects;
@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One mongod or mongos, and what it last said of itself. */
-public final class Member implements Server {
+public final class Member implements Destination {
     private static final Logger LOG = LoggerFactory.getLogger(Member.class);
 
     /** A smaller change of a server's clock is not worth a line in the log. */

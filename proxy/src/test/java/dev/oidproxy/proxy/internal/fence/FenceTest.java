@@ -10,7 +10,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Session;
+import dev.oidproxy.codec.Span;
 import dev.oidproxy.codec.Span.Kind;
+import dev.oidproxy.codec.WriteCommand;
+import dev.oidproxy.codec.WriteType;
 import dev.oidproxy.config.Settings;
 import dev.oidproxy.objectid.Oid;
 import java.time.Duration;
@@ -86,6 +89,17 @@ class FenceTest {
 
         assertThat(boundAt(1009)).isEqualTo(1000);
         assertThat(boundAt(1010)).isEqualTo(1009);
+    }
+
+    @Test
+    void aWriteThatAsksForNoReplyHoldsForHalfTheGrace() {
+        List<Span> spans = command(NS, Kind.MISSING, null).spans();
+        WriteCommand unacknowledged =
+                new WriteCommand(WriteType.INSERT, 1, spans, true, "0", false, true, null, false, null);
+        fence.ended(fence.arrived(unacknowledged, null), null, record(null, Outcome.UNCONFIRMED));
+
+        assertThat(boundAt(1004)).isEqualTo(1000);
+        assertThat(boundAt(1005)).isEqualTo(1004);
     }
 
     @Test

@@ -15,9 +15,10 @@ import dev.oidproxy.codec.Span;
 import dev.oidproxy.codec.internal.IdInterval;
 import dev.oidproxy.codec.internal.IdRead;
 import dev.oidproxy.codec.internal.IdRead.Order;
+import dev.oidproxy.codec.internal.ReadEdits;
 import dev.oidproxy.config.Settings;
 import dev.oidproxy.objectid.Oid;
-import dev.oidproxy.proxy.internal.fence.FencedRead.Step;
+import dev.oidproxy.proxy.internal.fence.ReadPlan.Step;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -89,7 +90,7 @@ class GuaranteeTest {
         private final Rule rule;
         private final Random random;
         private final Fence fence;
-        private final FencedReads reads;
+        private final FencedReaders reads;
         private final long serverOffset;
         private long now = START;
         private int serials;
@@ -107,7 +108,7 @@ class GuaranteeTest {
                     Duration.ofSeconds(30),
                     false);
             this.fence = new Fence(settings, () -> Instant.ofEpochMilli(now), () -> serverOffset);
-            this.reads = new FencedReads(fence, settings, () -> Instant.ofEpochMilli(now));
+            this.reads = new FencedReaders(fence, settings, () -> Instant.ofEpochMilli(now));
         }
 
         Set<String> run() {
@@ -276,19 +277,21 @@ class GuaranteeTest {
                     case CUT_AT_ONCE -> send.accept(IdInterval.above(Oid.firstOf(fence.bound(NS, false)), true));
                     case WAIT_THEN_CUT -> {
                         assertThat(reads.admit(read, client)).isNull();
-                        proceed(reads.begin(read, client, FencedRead.Server.PRIMARY, false), now, send);
+                        proceed(reads.begin(read, client, ReadPlan.Role.PRIMARY, false), now, send);
                     }
                 }
             }
 
-            private void proceed(FencedRead read, long arrived, Consumer<IdInterval> send) {
+            private void proceed(ReadPlan read, long arrived, Consumer<IdInterval> send) {
                 Step step = read.next(now - arrived);
-                if (step instanceof Step.Probe probe) {
+                if (step instanceof Step.Ask ask) {
+                    ReadEdits.Probe probe = ask.probe();
                     after(random.nextInt(3), () -> {
-                        if (random.nextInt(50) == 0 && fastestClockIsRight()) {
+                        if (probe.selective() && random.nextInt(20) == 0) {
                             read.probeFailed();
                         } else {
                             read.found(select(probe.within(), probe.fromHighest())
+                                    .filter(id -> !probe.selective() || wants(id))
                                     .skip(probe.place())
                                     .findFirst()
                                     .orElse(null));
@@ -305,14 +308,9 @@ class GuaranteeTest {
                 }
             }
 
-            /** Without a probe, the fence can only wait for the present to pass. */
-            private boolean fastestClockIsRight() {
-                return visible.last().seconds() <= (now - 10) / 1000;
-            }
-
             private List<Oid> page(IdRead read, IdInterval hidden) {
                 return select(read.range(), read.order() == Order.DESCENDING)
-                        .filter(id -> hidden == null || !holds(hidden, id))
+                        .filter(id -> wants(id) && (hidden == null || !holds(hidden, id)))
                         .skip(read.skip())
                         .limit(read.limit() == 0 ? Long.MAX_VALUE : read.limit())
                         .toList();
@@ -320,7 +318,7 @@ class GuaranteeTest {
 
             private Stream<Oid> select(IdInterval range, boolean fromHighest) {
                 NavigableSet<Oid> ids = range.lower() == null ? visible : visible.tailSet(range.lower(), true);
-                return (fromHighest ? ids.descendingSet() : ids).stream().filter(id -> holds(range, id) && wants(id));
+                return (fromHighest ? ids.descendingSet() : ids).stream().filter(id -> holds(range, id));
             }
 
             private static boolean holds(IdInterval range, Oid id) {

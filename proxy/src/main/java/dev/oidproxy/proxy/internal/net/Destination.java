@@ -5,7 +5,7 @@ import io.netty.channel.socket.SocketChannel;
 import java.util.concurrent.CompletableFuture;
 
 /** Where a client's connection leads. Its text names it in log lines. */
-public interface Server {
+public interface Destination {
     /** As {@link Dialer#dial}. */
     CompletableFuture<SocketChannel> dial(EventLoop loop);
 }

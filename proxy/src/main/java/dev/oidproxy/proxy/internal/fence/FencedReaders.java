@@ -11,22 +11,22 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The reading side of the fence: which reads it can protect, what it knows of their readers, and how they fared. */
-public final class FencedReads {
+public final class FencedReaders {
     /** The reader that has been quiet longest is forgotten. */
     private static final int MAX_READERS = 10_000;
 
     /** Not the connection: a pool spreads one reader's reads over many, and a hang-up ends one. */
-    private record Reader(@Nullable String app, String host, String namespace) {}
+    private record ReaderKey(@Nullable String app, String host, String namespace) {}
 
     private final Fence fence;
     private final Settings.Fence settings;
     private final InstantSource clock;
-    private final RecentMap<Reader, ReaderMemory> readers = new RecentMap<>(MAX_READERS);
+    private final RecentMap<ReaderKey, ReaderMemory> readers = new RecentMap<>(MAX_READERS);
     private final Map<Cause, Long> unprotected = new EnumMap<>(Cause.class);
     private long atOnce;
     private long waited;
 
-    public FencedReads(Fence fence, Settings.Fence settings, InstantSource clock) {
+    public FencedReaders(Fence fence, Settings.Fence settings, InstantSource clock) {
         this.fence = fence;
         this.settings = settings;
         this.clock = clock;
@@ -36,6 +36,9 @@ public final class FencedReads {
     public @Nullable Cause admit(IdRead read, Client client) {
         ReaderMemory reader = memoryOf(read, client);
         reader.reads(read, client.connection());
+        if (ReadPlan.isHistory(read, clock.millis())) {
+            return null;
+        }
         // Waiting shows these two nothing new, so a cut could only hide what they are meant to see.
         if (read.isolation() == IdRead.Isolation.TRANSACTION) {
             return Cause.TRANSACTION;
@@ -49,12 +52,12 @@ public final class FencedReads {
         return read.tailable() && !resumes ? Cause.TAILABLE : null;
     }
 
-    public FencedRead begin(IdRead read, Client client, FencedRead.Server server, boolean view) {
-        return new FencedRead(fence, settings, memoryOf(read, client), read, server, view, clock.millis());
+    public ReadPlan begin(IdRead read, Client client, ReadPlan.Role role, boolean view) {
+        return new ReadPlan(fence, settings, memoryOf(read, client), read, role, view, clock.millis());
     }
 
     private synchronized ReaderMemory memoryOf(IdRead read, Client client) {
-        Reader reader = new Reader(client.app(), client.host(), read.namespace());
+        ReaderKey reader = new ReaderKey(client.app(), client.host(), read.namespace());
         return readers.getOrAdd(reader, () -> new ReaderMemory(clock), forgotten -> {});
     }
 

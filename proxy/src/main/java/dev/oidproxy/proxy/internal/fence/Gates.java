@@ -1,0 +1,67 @@
+package dev.oidproxy.proxy.internal.fence;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The gate of each namespace and database. {@link Fence} guards it. */
+final class Gates {
+    /** Further namespaces share one gate, which can only delay them more. */
+    private static final int MAX_GATES = 10_000;
+
+    private final Coverage coverage;
+    private final long maxHold;
+    private final Map<String, Gate> namespaces = new HashMap<>();
+    private final Map<String, Gate> databases = new HashMap<>();
+    private final Gate shared;
+
+    Gates(Coverage coverage, long maxHold) {
+        this.coverage = coverage;
+        this.maxHold = maxHold;
+        this.shared = newGate();
+    }
+
+    Stream<Gate> ofNamespaces() {
+        return Stream.concat(Stream.of(shared), namespaces.values().stream());
+    }
+
+    /** Without making one. */
+    Gate existing(String namespace) {
+        return namespaces.getOrDefault(namespace, shared);
+    }
+
+    /** A view can show any collection of its database, so the database has a gate that all its writes hold. */
+    List<Gate> heldBy(String namespace) {
+        String database = databaseOf(namespace);
+        if (!databases.containsKey(database) && !coverage.reachesInto(database)) {
+            return List.of();
+        }
+        Gate whole = gate(databases, database);
+        return namespaces.containsKey(namespace) || coverage.coversNamespace(namespace)
+                ? List.of(whole, of(namespace, false))
+                : List.of(whole);
+    }
+
+    Gate of(String namespace, boolean view) {
+        if (!namespaces.containsKey(namespace)) {
+            coverage.met(namespace);
+        }
+        Gate own = gate(namespaces, namespace);
+        return view ? gate(databases, databaseOf(namespace)) : own;
+    }
+
+    private Gate gate(Map<String, Gate> gates, String name) {
+        return gates.size() < MAX_GATES
+                ? gates.computeIfAbsent(name, key -> newGate())
+                : gates.getOrDefault(name, shared);
+    }
+
+    private Gate newGate() {
+        return new Gate(maxHold);
+    }
+
+    private static String databaseOf(String namespace) {
+        return namespace.substring(0, Math.max(0, namespace.indexOf('.')));
+    }
+}
