@@ -37,11 +37,40 @@ class ArchitectureTest {
         mayUseOnly(module, below.isEmpty() ? new String[0] : below.split(" "));
     }
 
+    @ParameterizedTest(name = "{0} may use: {1}")
+    @CsvSource({
+        "diagnostics, ''",
+        "assign, ''",
+        "tls, diagnostics",
+        "net, diagnostics tls",
+        "events, assign",
+        "fence, events",
+        "topology, diagnostics tls net events",
+        "command, diagnostics net assign events fence topology",
+        "admin, net events fence topology"
+    })
+    void aPackageOfTheProxyUsesOnlyThoseBelowIt(String part, String below) {
+        Stream<String> parts = Stream.of(below.split(" ")).map(name -> "proxy.internal." + name);
+        Stream<String> modules = Stream.of("objectid", "codec", "config", "audit");
+        mayUseOnly(
+                "proxy.internal." + part,
+                Stream.concat(parts, modules)
+                        .filter(name -> !name.endsWith("."))
+                        .toArray(String[]::new));
+    }
+
     @Test
-    void onlyModulesWithSocketsUseNetty() {
+    void onlyCodeWithSocketsUsesNetty() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages("objectid", "codec", "config", "audit"))
+                .resideInAnyPackage(packages(
+                        "objectid",
+                        "codec",
+                        "config",
+                        "audit",
+                        "proxy.internal.assign",
+                        "proxy.internal.events",
+                        "proxy.internal.fence"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.netty..")

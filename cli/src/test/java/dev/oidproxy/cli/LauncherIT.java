@@ -81,9 +81,9 @@ class LauncherIT {
                 "00002a",
                 "--allow-x509-login",
                 "--fence",
-                "a.b",
+                "launcher*.c",
                 "--fence",
-                "c.*");
+                "*.c");
         try (MongoClient client = MongoClients.create(serve.inputReader().readLine())) {
             MongoDatabase database = client.getDatabase("launcher" + serve.pid());
             database.runCommand(Document.parse("{insert: 'c', documents: [{}]}"));

@@ -1,7 +1,7 @@
 package dev.oidproxy.proxy;
 
-import dev.oidproxy.proxy.internal.topology.Dns;
 import dev.oidproxy.proxy.internal.net.Dialer;
+import dev.oidproxy.proxy.internal.topology.Dns;
 import java.net.InetAddress;
 import java.security.SecureRandom;
 import java.security.Security;

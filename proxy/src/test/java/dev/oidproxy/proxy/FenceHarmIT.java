@@ -239,7 +239,7 @@ class FenceHarmIT extends FenceFixture {
         assertThat(unfenced()).containsExactly(Cause.TAILABLE);
 
         BsonDocument resumed = connection.run(command(tail, oid(first.plus(1))));
-        assertThat(ids(resumed)).hasSize(101).isSorted();
+        assertThat(ids(resumed)).hasSize(149).isSorted();
         assertThat(cursorOf(resumed)).isZero();
         assertThat(unfenced()).hasSize(1);
     }

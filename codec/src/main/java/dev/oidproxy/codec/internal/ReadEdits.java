@@ -22,7 +22,8 @@ public final class ReadEdits {
             "$readPreference",
             "$db");
 
-    private static final Set<String> TAIL_OPTIONS = Set.of("tailable", "awaitData", "sort", "hint", "singleBatch");
+    private static final Set<String> TAIL_OPTIONS =
+            Set.of("tailable", "awaitData", "sort", "hint", "singleBatch", "batchSize");
 
     /**
      * Asks for the id of one document within an interval.
@@ -51,7 +52,8 @@ public final class ReadEdits {
             }
         }
         if (tailable) {
-            edited.put("sort", one("_id", 1)).put("singleBatch", true);
+            // In one batch, since drivers give a tailable cursor's getMore options that no other takes.
+            edited.put("sort", one("_id", 1)).put("singleBatch", true).put("batchSize", Integer.MAX_VALUE);
         }
         return selector.equals("pipeline")
                 ? edited.putArray(selector, narrowed(stages(command), cut)).build()

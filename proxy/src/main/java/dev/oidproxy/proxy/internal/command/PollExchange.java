@@ -1,6 +1,5 @@
 package dev.oidproxy.proxy.internal.command;
 
-import java.io.Reader;
 import dev.oidproxy.proxy.internal.events.Polls;
 import dev.oidproxy.proxy.internal.net.Exchange;
 import org.jspecify.annotations.Nullable;

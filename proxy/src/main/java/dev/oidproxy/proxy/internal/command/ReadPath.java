@@ -1,6 +1,5 @@
 package dev.oidproxy.proxy.internal.command;
 
-import java.io.Reader;
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.codec.Commands;

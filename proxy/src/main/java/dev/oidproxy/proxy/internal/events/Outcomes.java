@@ -1,6 +1,5 @@
 package dev.oidproxy.proxy.internal.events;
 
-import dev.oidproxy.codec.WriteReply.Upsert;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.codec.Span;
 import dev.oidproxy.codec.WriteCommand;
