@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A client connection, with what its handshake said. The names are the client's own text, cut to 256 bytes.
  *
- * @param connection its number within one run of the proxy
+ * @param connection its number within one proxy process
  * @param address {@code host:port}, with an IPv6 host in brackets
  */
 public record Client(

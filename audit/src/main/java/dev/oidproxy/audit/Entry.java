@@ -3,6 +3,6 @@ package dev.oidproxy.audit;
 /**
  * An event and where it happened.
  *
- * @param proxy the run of the proxy that logged it, as its {@link Event.Start} names it
+ * @param proxy the proxy process that logged it, as its {@link Event.Start} names it
  */
 public record Entry(String proxy, Event event) {}

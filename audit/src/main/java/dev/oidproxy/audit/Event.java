@@ -28,7 +28,7 @@ public sealed interface Event {
     /**
      * A proxy process began. Every file of its log starts with this.
      *
-     * @param proxy names this run of the proxy; sequence and connection numbers are its own
+     * @param proxy names this proxy process; sequence and connection numbers are its own
      */
     record Start(long time, String proxy, String version, String mode, String idScheme, long generator)
             implements Event {}

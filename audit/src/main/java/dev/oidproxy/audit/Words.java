@@ -2,6 +2,7 @@ package dev.oidproxy.audit;
 
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -30,6 +31,11 @@ public final class Words {
         return length < 172_800
                 ? String.format(Locale.ROOT, "%.1f h", length / 3600)
                 : count(Math.round(length / 86_400), "day");
+    }
+
+    /** A reader is an application on one host. */
+    public static String reader(Client client) {
+        return Objects.requireNonNullElse(client.app(), "an unnamed application") + " on " + client.host();
     }
 
     /** The counts that are not zero, as in "3 client, 1 proxy". */

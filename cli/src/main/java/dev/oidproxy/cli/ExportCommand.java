@@ -14,6 +14,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -56,15 +57,16 @@ final class ExportCommand implements Callable<Integer> {
         Set<Outcome> wanted = outcomes.isEmpty() ? EnumSet.allOf(Outcome.class) : outcomes;
         PrintWriter out = spec.commandLine().getOut();
         Selection selection = new Selection(namespaces, List.of(), null, null);
+        Consumer<String> warn = warning -> warn(spec, warning);
         if (missed) {
-            Misses.write(logs, selection, wanted, format, out).forEach(this::warn);
+            Misses.write(logs, selection, wanted, format, out).forEach(warn);
         } else {
-            Export.write(logs, selection::hasNamespace, wanted, format, out, this::warn);
+            Export.write(logs, selection::hasNamespace, wanted, format, out, warn);
         }
         return Exit.OK;
     }
 
-    private void warn(String warning) {
+    static void warn(CommandSpec spec, String warning) {
         spec.commandLine().getErr().println("oidproxy: warning: " + Text.printable(warning));
     }
 }

@@ -4,6 +4,7 @@ import dev.oidproxy.audit.report.Trace;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -12,7 +13,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "trace", description = "Tell the story of one id: who made it, its outcome, and what overtook it.")
+@Command(name = "trace", description = "Tell the history of one id: who made it, its outcome, and what overtook it.")
 @SuppressWarnings("NullAway.Init")
 final class TraceCommand implements Callable<Integer> {
 
@@ -31,9 +32,11 @@ final class TraceCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Trace trace;
+        List<String> warnings = new ArrayList<>();
         try (Progress progress = new Progress(spec.commandLine().getErr())) {
-            trace = Trace.of(id, logs, progress);
+            trace = Trace.of(id, logs, progress, warnings::add);
         }
+        warnings.forEach(warning -> ExportCommand.warn(spec, warning));
         return Exit.after(() -> print(trace), trace.origin() == null ? Exit.FOUND : Exit.OK);
     }
 

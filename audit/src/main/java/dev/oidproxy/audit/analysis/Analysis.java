@@ -8,41 +8,32 @@ import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.Words;
+import dev.oidproxy.audit.internal.pipeline.Arrival;
+import dev.oidproxy.audit.internal.pipeline.Detector;
+import dev.oidproxy.audit.internal.pipeline.EventSink;
+import dev.oidproxy.audit.internal.pipeline.Limits;
+import dev.oidproxy.audit.internal.reader.MissDetector;
+import dev.oidproxy.audit.internal.reader.Reader;
 import dev.oidproxy.audit.log.Damage;
 import dev.oidproxy.audit.log.Settled;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reviews writes in arrival order, or a plain list of ids, in bounded memory. For one thread. */
-public final class Analysis {
-    /** The namespace of a list of ids. */
-    private static final String LIST = "(list)";
+/** Gives settled events to every {@link Detector}, and sums up what they found, in bounded memory. For one thread. */
+public final class Analysis implements EventSink {
+    final Findings findings = new Findings();
 
-    private static final String OTHER_NAMESPACES = "(other namespaces)";
-
-    private final Limits limits;
     private final Observer observer;
-    private final Findings findings = new Findings();
-    private final Gaps gaps = new Gaps(findings);
-    private final UnfencedReads unfenced = new UnfencedReads(findings);
-    private final SteadyClock clock = new SteadyClock();
-    private final Servers servers = new Servers();
     private final Tally<Origin> origins = new Tally<>(Origin.class);
     private final Tally<Outcome> outcomes = new Tally<>(Outcome.class);
-    private final Map<String, Namespace> namespaces = new HashMap<>();
-    private final Namespace others = new Namespace(OTHER_NAMESPACES, findings);
-    private final SeenIds seen;
-    private final SeenIds unconfirmed;
-    private final Generators generators;
-    private final Readers readers;
-    private final Landings landings;
-    private final boolean[] late = new boolean[Event.Write.MAX_RUNS];
+    private final GeneratorDetector generators;
+    private final OrderDetector order;
+    private final MissDetector misses;
+    private final List<Detector> detectors;
+    private final List<String> inputLimits = new ArrayList<>();
     private long from = Long.MAX_VALUE;
     private long to = Long.MIN_VALUE;
 
@@ -52,111 +43,73 @@ public final class Analysis {
     }
 
     Analysis(Limits limits, Observer observer) {
-        this.limits = limits;
         this.observer = observer;
-        this.seen = new SeenIds(limits.blocks());
-        this.unconfirmed = new SeenIds(limits.blocks() / 4);
-        this.generators = new Generators(limits, findings, observer);
-        this.readers = new Readers(
-                limits, bytes -> generators.isServer(bytes) && !servers.severalMakeIds(), findings, observer);
-        this.landings = new Landings(limits.landings(), servers, readers);
+        // These three also fill the summary's tables, and each builds on those before it.
+        generators = new GeneratorDetector(findings, limits, observer);
+        order = new OrderDetector(findings, limits, generators, observer);
+        misses = new MissDetector(limits, generators::isServer, generators::hasSeen, order::overtaken, this::missesOf);
+        detectors = new ArrayList<>(List.of(generators, order, misses));
+        for (Finding.Kind kind : Finding.Kind.values()) {
+            kind.detector().ifPresent(detector -> detectors.add(detector.apply(findings, limits)));
+        }
     }
 
+    @Override
     public void write(Settled settled) {
         Event.Write write = settled.write();
-        long shift = clock.shift(settled.proxy(), write.timing());
-        landings.advance(write.time() + shift);
         cover(write.time());
-        Namespace ns = namespace(write.ns());
-        List<Run> runs = write.runs();
-        boolean[] lateRuns = runs.size() <= late.length ? late : new boolean[runs.size()];
-        for (int i = 0; i < runs.size(); i++) {
-            Run run = runs.get(i);
-            origins.add(run.origin(), run.count());
+        for (Run run : write.runs()) {
+            count(write.ns(), run.origin(), run.count());
             outcomes.add(run.outcome(), run.count());
-            ns.count(run.origin(), run.count());
-            boolean kept = ns != others && run.outcome().mayBeStored();
-            Oid first = run.first();
-            lateRuns[i] = first != null && ids(first, run, settled, kept ? ns : null);
-            if (kept) {
-                ns.noteType(run, write);
+            if (run.first() != null) {
+                Arrival ids = Arrival.of(write, run, run.first());
+                detectors.forEach(detector -> detector.ids(ids));
             }
         }
-        if (ns != others) {
-            landings.add(ns, settled, lateRuns, shift);
-        }
+        detectors.forEach(detector -> detector.write(settled));
         observer.written(settled);
     }
 
-    /**
-     * Takes a write that is reviewed later or not at all. Its unconfirmed documents may be in the database already,
-     * which explains why the server refuses them when they are sent again.
-     */
+    @Override
     public void tried(Event.Write write) {
-        write.runs().forEach(this::noteUnconfirmed);
+        detectors.forEach(detector -> detector.tried(write));
     }
 
-    /** Takes every event but writes, which come settled. */
+    @Override
     public void other(Entry entry) {
-        Event event = entry.event();
-        if (event instanceof Event.Start start) {
-            generators.started(start);
-        } else if (event instanceof Event.Server server) {
-            servers.add(server);
-            if (server.generator() != null) {
-                generators.learnServer(server.generator());
-            }
-        } else if (event instanceof Event.Poll poll) {
-            long shift = clock.shift(entry.proxy(), poll.timing());
-            landings.advance(poll.time() + shift);
-            boolean seenWritten = seen.contains(poll.bound());
-            readers.poll(entry.proxy(), poll, shift, namespace(poll.ns()), seenWritten);
-        } else if (event instanceof Event.Unfenced read) {
-            unfenced.add(read);
-        } else if (event instanceof Event.Unread unread) {
-            gaps.unread(unread);
-        } else if (event instanceof Event.Gap gap) {
-            gaps.unwritten(gap);
-        }
+        detectors.forEach(detector -> detector.other(entry));
         observer.happened(entry);
     }
 
+    @Override
     public void damaged(Damage damage) {
-        if (damage.isFault()) {
-            gaps.damaged(damage);
-        }
+        detectors.forEach(detector -> detector.damaged(damage));
+    }
+
+    /** Takes ids that come with no write. */
+    @Override
+    public void ids(Arrival ids) {
+        cover(ids.time());
+        count(ids.ns(), ids.origin(), ids.count());
+        outcomes.add(Outcome.STORED, ids.timed() ? ids.count() : 0);
+        detectors.forEach(detector -> detector.ids(ids));
     }
 
     /** Takes the next id of a list. */
     public void listed(Oid id) {
-        Sighting ids = new Sighting(id, 1, Origin.UNKNOWN, id.seconds() * Micros.SECOND, null);
-        cover(ids.time());
-        Namespace ns = namespace(LIST);
-        origins.add(Origin.UNKNOWN, 1);
-        ns.count(Origin.UNKNOWN, 1);
-        SeenIds.Overlap overlap = seen.add(id, 1);
-        place(ids, generators.observe(ids, overlap), ns);
-        if (overlap.repeats() > 0) {
-            findings.of(
-                            Finding.Kind.DUPLICATE_ID,
-                            LIST,
-                            () -> new Fold.Evidence("The list has the same id more than once.", Map.of()))
-                    .add(1, ids);
-        }
+        ids(Arrival.listed(Arrival.NO_NAMESPACE, id));
+    }
+
+    /** Takes a sentence on a limit that the events met on their way here. */
+    public void limitReached(String sentence) {
+        inputLimits.add(sentence);
     }
 
     /** Ends the input. */
     public Summary finish() {
-        landings.advance(Long.MAX_VALUE);
-        readers.finish();
-        generators.finish();
-        List<Summary.NamespaceRow> rows = Stream.concat(namespaces.values().stream(), Stream.of(others))
-                .map(Namespace::row)
-                .filter(row -> row.documents() > 0)
-                .sorted(Comparator.comparingLong(Summary.NamespaceRow::documents)
-                        .reversed()
-                        .thenComparing(Summary.NamespaceRow::ns))
-                .toList();
+        detectors.forEach(Detector::finish);
+        List<String> limits = new ArrayList<>(inputLimits);
+        detectors.forEach(detector -> limits.addAll(detector.limitsReached()));
         boolean empty = from > to;
         return new Summary(
                 empty ? null : Micros.instant(from),
@@ -164,10 +117,10 @@ public final class Analysis {
                 origins.total(),
                 origins.toMap(),
                 outcomes.toMap(),
-                rows,
+                order.rows(),
                 generators.rows(),
                 findings.gravestFirst(),
-                limitsReached());
+                limits);
     }
 
     /**
@@ -176,100 +129,41 @@ public final class Analysis {
      * @return null if the reader turned out to be no poller
      */
     public @Nullable Miss inHindsight(Miss miss) {
-        return readers.inHindsight(miss);
+        Reader reader = misses.find(miss.readNs(), miss.reader());
+        if (reader != null && !reader.isPoller()) {
+            return null;
+        }
+        return reader != null && reader.neverCameBack(miss.high(), miss.polled()) ? miss : miss.doubted();
     }
 
-    /** A sentence for each table that was too small to find every miss. */
+    /** A sentence for each table that was too small to settle every write or to find every miss. */
     public List<String> readerLimits() {
-        return readers.limitsReached();
+        return Stream.concat(inputLimits.stream(), misses.limitsReached().stream())
+                .toList();
     }
 
     /** Lets time pass while nothing arrives. */
     void advance(long time) {
-        landings.advance(time + clock.shift());
-    }
-
-    List<Fold> folds() {
-        return findings.folds();
+        misses.advance(time);
     }
 
     String totals() {
-        long inversions = namespaces.values().stream()
-                .mapToLong(ns -> ns.order().inversions())
-                .sum();
         String byOrigin = origins.total() == 0 ? "" : " (" + Words.tally(origins.toMap(), Text::label) + ")";
-        return Words.count(origins.total(), "document") + byOrigin + ", " + Words.count(inversions, "inversion") + ", "
-                + Words.count(generators.wraps(), "counter wrap");
+        return Words.count(origins.total(), "document") + byOrigin + ", " + Words.count(order.inversions(), "inversion")
+                + ", " + Words.count(generators.wraps(), "counter wrap");
     }
 
-    /** Returns whether any of the ids is late in the namespace, which is null if they take no place in one. */
-    private boolean ids(Oid first, Run run, Settled settled, @Nullable Namespace ns) {
-        Event.Write write = settled.write();
-        // A server stamps an upsert while it runs, which may be long after the request arrived.
-        long time = run.origin() == Origin.SERVER ? write.timing().replied() : write.time();
-        Sighting ids = new Sighting(first, run.count(), run.origin(), time, write.client());
-        Generator generator = generators.observe(ids, seen.add(first, run.count()));
-        if (run.duplicateId()) {
-            refused(ids, settled);
-        }
-        noteUnconfirmed(run);
-        return ns != null && place(ids, generator, ns);
+    private MissFinding missesOf(Reader reader) {
+        return new MissFinding(reader, findings, observer);
     }
 
-    private void noteUnconfirmed(Run run) {
-        if (run.outcome() == Outcome.UNCONFIRMED && run.first() != null) {
-            unconfirmed.add(run.first(), run.count());
-        }
-    }
-
-    private boolean place(Sighting ids, Generator generator, Namespace ns) {
-        boolean isLate = ns.arrive(ids, generator);
-        observer.arrived(ns.name(), generator.name(), ids.first(), ids.count(), ids.time(), isLate);
-        return isLate;
-    }
-
-    private void refused(Sighting ids, Settled settled) {
-        String ns = settled.write().ns();
-        for (int i = 0; i < ids.count() && !settled.repeat(); i++) {
-            Oid id = ids.first().plus(i);
-            if (!unconfirmed.contains(id)) {
-                findings.of(
-                                Finding.Kind.DUPLICATE_ID,
-                                ns,
-                                () -> new Fold.Evidence(
-                                        "The server refused an _id that the collection already had, and no retry or unconfirmed try explains it.",
-                                        Map.of("ns", ns)))
-                        .add(1, ids.time(), id, ids.client());
-            }
-        }
-    }
-
-    private Namespace namespace(String name) {
-        Namespace ns = namespaces.get(name);
-        if (ns == null && namespaces.size() < limits.namespaces()) {
-            ns = new Namespace(name, findings);
-            namespaces.put(name, ns);
-        }
-        return ns == null ? others : ns;
+    private void count(String ns, Origin origin, int documents) {
+        origins.add(origin, documents);
+        order.of(ns).origins.add(origin, documents);
     }
 
     private void cover(long time) {
         from = Math.min(from, time);
         to = Math.max(to, time);
-    }
-
-    private List<String> limitsReached() {
-        List<String> notes = new ArrayList<>(readers.limitsReached());
-        generators.limitReached().ifPresent(notes::add);
-        if (others.row().documents() > 0) {
-            notes.add("Namespaces beyond the first " + Words.number(limits.namespaces())
-                    + " share one row, and their order was not checked.");
-        }
-        if (seen.hasForgotten()) {
-            notes.add(
-                    "Each id was compared for duplicates and clones with at least the " + Words.number(limits.blocks())
-                            + " before it, and with up to 64 times as many where they were consecutive, but not with all.");
-        }
-        return notes;
     }
 }

@@ -6,7 +6,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.function.LongFunction;
 
 /** The findings so far, one for each kind and subject. */
 final class Findings {
@@ -15,36 +15,34 @@ final class Findings {
 
     private static final String OTHERS = "others";
 
-    private final Map<Finding.Kind, Map<String, Fold>> byKind = new EnumMap<>(Finding.Kind.class);
-    private final List<Fold> inOrder = new ArrayList<>();
+    /** In the order in which they were raised. */
+    final List<FindingBuilder> raised = new ArrayList<>();
 
-    /** The caller adds to the result. */
-    Fold of(Finding.Kind kind, String subject, Supplier<Fold.Evidence> evidence) {
-        Map<String, Fold> folds = byKind.computeIfAbsent(kind, unused -> new HashMap<>());
-        Fold fold = folds.get(subject);
-        if (fold != null) {
-            return fold;
-        }
-        if (folds.size() >= SUBJECTS && !subject.equals(OTHERS)) {
-            return of(
-                    kind,
-                    OTHERS,
-                    () -> new Fold.Evidence("The same, beyond the first " + SUBJECTS + " subjects.", Map.of()));
-        }
-        fold = new Fold(kind, subject, evidence);
-        folds.put(subject, fold);
-        inOrder.add(fold);
-        return fold;
+    private final Map<Finding.Kind, Map<String, FindingBuilder>> byKind = new EnumMap<>(Finding.Kind.class);
+
+    FindingBuilder of(Finding.Kind kind, String subject, String evidence) {
+        return of(kind, subject, count -> new Evidence(evidence, Map.of()));
     }
 
-    /** In the order in which they were raised. */
-    List<Fold> folds() {
-        return inOrder;
+    /**
+     * The caller adds to the result.
+     *
+     * @param evidence is given the finding's count, each time that somebody reads the finding
+     */
+    FindingBuilder of(Finding.Kind kind, String subject, LongFunction<Evidence> evidence) {
+        Map<String, FindingBuilder> bySubject = byKind.computeIfAbsent(kind, unused -> new HashMap<>());
+        if (bySubject.size() >= SUBJECTS && !bySubject.containsKey(subject) && !subject.equals(OTHERS)) {
+            return of(kind, OTHERS, "The same, beyond the first " + SUBJECTS + " subjects.");
+        }
+        return bySubject.computeIfAbsent(subject, unused -> {
+            raised.add(new FindingBuilder(kind, subject, evidence));
+            return raised.get(raised.size() - 1);
+        });
     }
 
     List<Finding> gravestFirst() {
-        return inOrder.stream()
-                .map(Fold::toFinding)
+        return raised.stream()
+                .map(FindingBuilder::build)
                 .sorted(Comparator.comparing(Finding::severity)
                         .reversed()
                         .thenComparing(Finding::kind)

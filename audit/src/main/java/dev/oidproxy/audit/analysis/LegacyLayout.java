@@ -1,9 +1,9 @@
 package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Client;
-import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.RecentMap;
+import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +64,7 @@ final class LegacyLayout {
      * @return if its last two bytes are drawn anew for every id, as Node's bson 1.x does in process 1, the generators
      *     that were taken for separate ones; else nothing
      */
-    List<Long> meet(Sighting ids) {
+    List<Long> meet(Arrival ids) {
         Client client = ids.client();
         if (client != null && ids.origin() == Origin.CLIENT && isOld(client)) {
             String driver = client.driver() + " " + Objects.requireNonNullElse(client.driverVersion(), "");
@@ -82,7 +82,7 @@ final class LegacyLayout {
         if (family.latest.generator() == id.generator() || id.generator() == 0) {
             return List.of();
         }
-        int step = Math.abs(Sighting.distance(family.latest.counter(), id.counter()));
+        int step = Math.abs(Arrival.distance(family.latest.counter(), id.counter()));
         if (step == 0 || step > NEXT_COUNTER || Math.abs(id.generator() - family.latest.generator()) <= NEXT_PID) {
             family.redrawn.clear();
         }
@@ -97,21 +97,12 @@ final class LegacyLayout {
         return family.redrawn.size() >= REDRAWN_IN_A_ROW ? List.copyOf(family.redrawn) : List.of();
     }
 
-    void proxyUses(Event.Start start) {
-        findings.of(
-                        Finding.Kind.LEGACY_LAYOUT,
-                        Oid.generatorHex(start.generator()),
-                        () -> new Fold.Evidence("The proxy ran with --id-scheme legacy.", Map.of()))
-                .add(1, start.time(), null, null);
-    }
-
     static String familyName(long generator) {
         return Oid.generatorHex(generator).substring(0, 6) + "xxxx";
     }
 
-    private void raise(String subject, String evidence, Sighting ids) {
-        findings.of(Finding.Kind.LEGACY_LAYOUT, subject, () -> new Fold.Evidence(evidence, Map.of()))
-                .add(1, ids);
+    private void raise(String subject, String evidence, Arrival ids) {
+        findings.of(Finding.Kind.LEGACY_LAYOUT, subject, evidence).add(1, ids);
     }
 
     private static boolean isOld(Client client) {

@@ -5,8 +5,9 @@ import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.Words;
+import dev.oidproxy.audit.internal.pipeline.Limits;
+import dev.oidproxy.audit.internal.pipeline.Pipeline;
 import dev.oidproxy.audit.log.ArrivalOrder;
-import dev.oidproxy.audit.log.Settlement;
 import dev.oidproxy.objectid.Oid;
 import java.time.InstantSource;
 import java.util.EnumMap;
@@ -31,9 +32,6 @@ public final class LiveAnalysis implements AutoCloseable {
     /** Runs of ids that may wait for the thread; events beyond that are dropped from the analysis, not from the log. */
     private static final int BACKLOG = 65_536;
 
-    /** How much may be held back behind a slow request or an open transaction. */
-    private static final int HELD = 8192;
-
     private static final long PAUSE_MILLIS = 200;
     private static final long TOTALS_EVERY = 60 * Micros.SECOND;
 
@@ -46,7 +44,7 @@ public final class LiveAnalysis implements AutoCloseable {
     private volatile Map<Finding.Kind, Long> counts = Map.of();
 
     private final Analysis analysis;
-    private final Settlement settlement;
+    private final Pipeline pipeline;
     private final ArrivalOrder order;
     private int announced;
     private long totalsDue;
@@ -57,15 +55,12 @@ public final class LiveAnalysis implements AutoCloseable {
         this.analysis = new Analysis(Limits.LIVE, new Observer() {
             @Override
             public void wrapped(String generator, Oid after, long time, boolean inverted) {
-                LOG.info(
-                        "counter wrap: generator {} began again at {}{}",
-                        generator,
-                        after,
-                        inverted ? ", which inverts _id order within that second" : "");
+                String effect = inverted ? ", which inverts _id order within that second" : "";
+                LOG.info("counter wrap: generator {} began again at {}{}", generator, after, effect);
             }
         });
-        this.settlement = new Settlement(HELD, analysis::write, analysis::other, analysis::tried);
-        this.order = new ArrivalOrder(HELD, event -> settlement.accept(new Entry(start.proxy(), event)));
+        this.pipeline = new Pipeline(Limits.LIVE, analysis);
+        this.order = new ArrivalOrder(Limits.LIVE.held(), event -> pipeline.entry(new Entry(start.proxy(), event)));
         this.totalsDue = start.time() + TOTALS_EVERY;
         this.lastTotals = analysis.totals();
         analysis.other(new Entry(start.proxy(), start));
@@ -117,7 +112,7 @@ public final class LiveAnalysis implements AutoCloseable {
             }
             catchUp();
             order.drain();
-            settlement.drain();
+            pipeline.drain();
             analysis.finish();
             publish();
             logTotals();
@@ -139,7 +134,7 @@ public final class LiveAnalysis implements AutoCloseable {
         }
         waiting.addAndGet(-taken);
         long now = Micros.of(clock.instant());
-        settlement.advance(now);
+        pipeline.advance(now);
         analysis.advance(now - Micros.SECOND);
         publish();
         if (now >= totalsDue) {
@@ -149,12 +144,12 @@ public final class LiveAnalysis implements AutoCloseable {
     }
 
     private void publish() {
-        List<Fold> folds = analysis.folds();
-        for (; announced < folds.size(); announced++) {
-            announce(folds.get(announced).toFinding());
+        List<FindingBuilder> raised = analysis.findings.raised;
+        for (; announced < raised.size(); announced++) {
+            announce(raised.get(announced).build());
         }
         Map<Finding.Kind, Long> sums = new EnumMap<>(Finding.Kind.class);
-        folds.forEach(fold -> sums.merge(fold.kind(), fold.count(), Long::sum));
+        raised.forEach(finding -> sums.merge(finding.kind, finding.count(), Long::sum));
         counts = sums;
     }
 
@@ -174,8 +169,9 @@ public final class LiveAnalysis implements AutoCloseable {
 
     private void logTotals() {
         long lost = dropped.get();
-        String totals =
-                analysis.totals() + (lost == 0 ? "" : ", " + Words.count(lost, "event") + " logged but not analysed");
+        String totals = analysis.totals()
+                + (lost == 0 ? "" : ", " + Words.count(lost, "event") + " logged but not analysed")
+                + pipeline.limitReached().map(sentence -> ". " + sentence).orElse("");
         if (!totals.equals(lastTotals)) {
             lastTotals = totals;
             LOG.info("totals: {}", totals);

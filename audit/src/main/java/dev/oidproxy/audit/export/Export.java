@@ -4,9 +4,11 @@ import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
-import dev.oidproxy.audit.log.LogReader;
+import dev.oidproxy.audit.internal.pipeline.EventSink;
+import dev.oidproxy.audit.internal.pipeline.LogSource;
+import dev.oidproxy.audit.internal.pipeline.Pipeline;
+import dev.oidproxy.audit.log.Damage;
 import dev.oidproxy.audit.log.Settled;
-import dev.oidproxy.audit.log.Settlement;
 import dev.oidproxy.audit.log.Timestamps;
 import java.io.IOException;
 import java.io.Writer;
@@ -18,21 +20,7 @@ import java.util.function.Predicate;
 
 /** Writes one row for each document of a log, with its final outcome. */
 public final class Export {
-    private static final int MAX_HELD_RUNS = 100_000;
-
-    private final Rows rows;
-    private final Predicate<String> namespaces;
-    private final Set<Outcome> outcomes;
-    private final Consumer<String> warnings;
-    private final Timestamps timestamps = new Timestamps();
-    private long unread;
-
-    private Export(Rows rows, Predicate<String> namespaces, Set<Outcome> outcomes, Consumer<String> warnings) {
-        this.rows = rows;
-        this.namespaces = namespaces;
-        this.outcomes = outcomes;
-        this.warnings = warnings;
-    }
+    private Export() {}
 
     /** The warnings are sentences on what the log, and so the export, may lack. */
     public static void write(
@@ -44,35 +32,39 @@ public final class Export {
             Consumer<String> warnings)
             throws IOException {
         Rows rows = new Rows(out, format, List.of());
-        Export export = new Export(rows, namespaces, outcomes, warnings);
-        Settlement settlement = new Settlement(MAX_HELD_RUNS, export::write, export::note, delayed -> {});
-        LogReader.read(logs, settlement, damage -> warnings.accept(damage.detail()), fraction -> {});
-        settlement.drain();
+        Timestamps timestamps = new Timestamps();
+        var sink = new EventSink() {
+            long unread;
+
+            @Override
+            public void write(Settled settled) {
+                for (Run run : settled.write().runs()) {
+                    if (outcomes.contains(run.outcome())
+                            && namespaces.test(settled.write().ns())) {
+                        rows.write(settled.write(), run);
+                    }
+                }
+            }
+
+            @Override
+            public void other(Entry entry) {
+                unread += entry.event() instanceof Event.Unread ? 1 : 0;
+                if (entry.event() instanceof Event.Gap gap) {
+                    warnings.accept("the log could not be written from " + timestamps.format(gap.from()) + " to "
+                            + timestamps.format(gap.time()) + "; documents lost from it: " + gap.documents());
+                }
+            }
+
+            @Override
+            public void damaged(Damage damage) {
+                warnings.accept(damage.detail());
+            }
+        };
+        Pipeline.read(LogSource.of(logs, entry -> {}, fraction -> {}), sink).ifPresent(warnings);
         // Not closed after a failure, which would print a header above no result.
         rows.close();
-        if (export.unread > 0) {
-            warnings.accept("messages that the proxy could not read may have inserted documents: " + export.unread);
-        }
-    }
-
-    private void write(Settled settled) {
-        Event.Write write = settled.write();
-        if (!namespaces.test(write.ns())) {
-            return;
-        }
-        for (Run run : write.runs()) {
-            if (outcomes.contains(run.outcome())) {
-                rows.write(write, run);
-            }
-        }
-    }
-
-    private void note(Entry entry) {
-        if (entry.event() instanceof Event.Gap gap) {
-            warnings.accept("the log could not be written from " + timestamps.format(gap.from()) + " to "
-                    + timestamps.format(gap.time()) + "; documents lost from it: " + gap.documents());
-        } else if (entry.event() instanceof Event.Unread) {
-            unread++;
+        if (sink.unread > 0) {
+            warnings.accept("messages that the proxy could not read may have inserted documents: " + sink.unread);
         }
     }
 }

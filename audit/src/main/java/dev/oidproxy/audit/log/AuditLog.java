@@ -12,9 +12,9 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -25,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The log of one run of the proxy. Callers encode and write on their own threads. Whatever waits for the disk runs on
+ * The log of one proxy process. Callers encode and write on their own threads. Whatever waits for the disk runs on
  * the log's thread: syncing, closing full files, retention, and trying again after a failure.
  */
 public final class AuditLog implements AutoCloseable {
@@ -33,10 +33,10 @@ public final class AuditLog implements AutoCloseable {
 
     private final Options options;
     private final InstantSource clock;
-    private final RunFiles files;
+    private final ProcessFiles files;
     private final Closeable lock;
     private final LogWriter writer;
-    private final Queue<Runnable> awaitingSync = new ConcurrentLinkedQueue<>();
+    private final BlockingQueue<Runnable> awaitingSync = new LinkedBlockingQueue<>();
     private final AtomicBoolean closing = new AtomicBoolean();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final ScheduledExecutorService thread = new ScheduledThreadPoolExecutor(1, task -> {
@@ -65,7 +65,7 @@ public final class AuditLog implements AutoCloseable {
         this.options = options;
         this.clock = clock;
         lastSync = start.time();
-        files = RunFiles.create(options.directory(), start);
+        files = ProcessFiles.create(options.directory(), start);
         lock = files.lock();
         try {
             writer = new LogWriter(files, opener, options.fileSize(), start, clock);
@@ -123,7 +123,7 @@ public final class AuditLog implements AutoCloseable {
         return !writer.failing();
     }
 
-    /** How many events of this run did not reach a file. */
+    /** How many events of this process did not reach a file. */
     public long lostRecords() {
         return writer.lost();
     }
@@ -168,9 +168,7 @@ public final class AuditLog implements AutoCloseable {
 
     private List<Runnable> takeWaiters() {
         List<Runnable> waiters = new ArrayList<>();
-        for (Runnable waiter = awaitingSync.poll(); waiter != null; waiter = awaitingSync.poll()) {
-            waiters.add(waiter);
-        }
+        awaitingSync.drainTo(waiters);
         return waiters;
     }
 

@@ -14,7 +14,7 @@ public record Damage(Kind kind, String proxy, long time, long count, String deta
         MISSING_FILES,
         MISSING_RECORDS,
         BAD_LINES,
-        /** A retention limit deleted the first files of a run. */
+        /** A retention limit deleted the first files of a process. */
         RETENTION
     }
 

@@ -62,7 +62,7 @@ final class FileCursor implements Closeable {
         try {
             return decoder.decode(at);
         } catch (BadLine e) {
-            if (e instanceof LineDecoder.NewerFormat && !anyGood) {
+            if (e.newerFormat && !anyGood) {
                 throw new IOException(path + ": " + e.getMessage() + "; use a newer version", e);
             }
             if (!at.isTorn()) {

@@ -1,19 +1,21 @@
 package dev.oidproxy.audit.log;
 
-import static dev.oidproxy.audit.log.Expect.check;
-
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import dev.oidproxy.audit.Event;
 import java.time.DateTimeException;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Reads the lines that {@link LineEncoder} wrote, with fields in any order. Fields that it does not know are skipped. */
 final class LineDecoder {
-    private static final JsonFactory JSON = new JsonFactory();
+    private static final ObjectReader JSON = JsonMapper.builder()
+            .changeDefaultVisibility(checker -> checker.withFieldVisibility(Visibility.ANY))
+            .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
+            .build()
+            .readerFor(LineFields.class);
 
     private final Timestamps timestamps = new Timestamps();
     private final ClientTable clients = new ClientTable();
@@ -29,45 +31,35 @@ final class LineDecoder {
             int file,
             @Nullable Event event) {}
 
-    static class BadLine extends Exception {
+    static final class BadLine extends Exception {
         private static final long serialVersionUID = 1L;
 
-        BadLine(String reason) {
+        final boolean newerFormat;
+
+        BadLine(String reason, boolean newerFormat) {
             super(reason, null, false, false);
-        }
-    }
-
-    static final class NewerFormat extends BadLine {
-        private static final long serialVersionUID = 1L;
-
-        NewerFormat(int format) {
-            super("it is in format " + format + ", and this version of oidproxy reads format " + LineEncoder.FORMAT);
+            this.newerFormat = newerFormat;
         }
     }
 
     Line decode(Lines lines) throws BadLine {
         if (lines.isTooLong()) {
-            throw new BadLine("it is longer than any record");
+            throw new BadLine("it is longer than any record", false);
         }
-        LineFields fields = new LineFields(timestamps, clients);
-        try (JsonParser json =
-                JSON.createParser(ObjectReadContext.empty(), lines.bytes(), lines.start(), lines.length())) {
-            check(json.nextToken() == JsonToken.START_OBJECT, "it is not a JSON object");
-            for (String name = json.nextName(); name != null; name = json.nextName()) {
-                json.nextToken();
-                fields.read(name, json);
-                if (fields.format() > LineEncoder.FORMAT) {
-                    throw new NewerFormat(fields.format());
-                }
-            }
-            check(json.nextToken() == null, "text follows the record");
-            return fields.line();
+        LineFields fields = new LineFields();
+        String fault;
+        try {
+            JSON.withValueToUpdate(fields).readValue(lines.bytes(), lines.start(), lines.length());
+            return fields.line(timestamps, clients);
         } catch (JacksonException e) {
-            throw new BadLine("it is not the JSON of a record");
+            fault = "it is not the JSON of a record";
         } catch (DateTimeException | ArithmeticException e) {
-            throw new BadLine("a time cannot be read");
+            fault = "a time cannot be read";
         } catch (IllegalArgumentException e) {
-            throw new BadLine(String.valueOf(e.getMessage()));
+            fault = String.valueOf(e.getMessage());
         }
+        boolean newer = fields.v > LineEncoder.FORMAT;
+        String versions = "it is in format " + fields.v + ", and this version of oidproxy reads format ";
+        throw new BadLine(newer ? versions + LineEncoder.FORMAT : fault, newer);
     }
 }

@@ -12,31 +12,31 @@ import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 
-/** Reads the logs of any number of proxies as one. Only runs that overlap in time are open together. */
+/** Reads the logs of any number of proxies as one. Only processes that overlap in time are open together. */
 public final class LogReader {
     private static final int ENTRIES_PER_PROGRESS = 4096;
 
     /** For restoring arrival order; the proxies that ran together share it. */
     private static final int MAX_HELD_RUNS_OF_IDS = 100_000;
 
-    private final Queue<LoggedRun> waiting;
-    private final List<RunCursor> open = new ArrayList<>();
-    private final Queue<RunCursor> byTime = new PriorityQueue<>(Comparator.comparingLong(RunCursor::nextTime));
+    private final Queue<ProcessLog> waiting;
+    private final List<ProcessCursor> open = new ArrayList<>();
+    private final Queue<ProcessCursor> byTime = new PriorityQueue<>(Comparator.comparingLong(ProcessCursor::nextTime));
     private final Consumer<Damage> damage;
     private final long bytes;
-    private long bytesOfClosedRuns;
+    private long bytesOfClosedProcesses;
 
-    private LogReader(List<LoggedRun> runs, Consumer<Damage> damage) {
-        this.waiting = new ArrayDeque<>(runs);
+    private LogReader(List<ProcessLog> processes, Consumer<Damage> damage) {
+        this.waiting = new ArrayDeque<>(processes);
         this.damage = damage;
-        this.bytes = runs.stream()
-                .flatMap(run -> run.files().stream())
-                .mapToLong(LoggedRun.File::size)
+        this.bytes = processes.stream()
+                .flatMap(process -> process.files().stream())
+                .mapToLong(ProcessLog.File::size)
                 .sum();
     }
 
     /**
-     * Gives each run's events in arrival order, merged with those of other runs by time. A run's start comes once; its
+     * Gives each process's events in arrival order, merged with those of other processes by time. A process's start comes once; its
      * servers come again with each file.
      *
      * @param paths directories, or files
@@ -46,12 +46,12 @@ public final class LogReader {
      */
     public static void read(List<Path> paths, Consumer<Entry> entries, Consumer<Damage> damage, DoubleConsumer progress)
             throws IOException {
-        LogReader reader = new LogReader(LoggedRun.find(paths, damage), damage);
+        LogReader reader = new LogReader(ProcessLog.find(paths, damage), damage);
         try {
             reader.merge(entries, progress);
         } finally {
-            for (RunCursor run : reader.open) {
-                run.close();
+            for (ProcessCursor process : reader.open) {
+                process.close();
             }
         }
     }
@@ -62,15 +62,15 @@ public final class LogReader {
             if (byTime.isEmpty()
                     || (!waiting.isEmpty()
                             && waiting.element().began() <= byTime.element().nextTime())) {
-                RunCursor run = new RunCursor(waiting.remove(), damage);
-                open.add(run);
+                ProcessCursor process = new ProcessCursor(waiting.remove(), damage);
+                open.add(process);
                 shareMemory();
-                enqueue(run);
+                enqueue(process);
                 continue;
             }
-            RunCursor run = byTime.remove();
-            entries.accept(new Entry(run.proxy(), run.next()));
-            enqueue(run);
+            ProcessCursor process = byTime.remove();
+            entries.accept(new Entry(process.proxy(), process.next()));
+            enqueue(process);
             if (++count % ENTRIES_PER_PROGRESS == 0) {
                 progress.accept(fractionRead());
             }
@@ -78,24 +78,24 @@ public final class LogReader {
         progress.accept(1);
     }
 
-    private void enqueue(RunCursor run) throws IOException {
-        if (run.hasNext()) {
-            byTime.add(run);
+    private void enqueue(ProcessCursor process) throws IOException {
+        if (process.hasNext()) {
+            byTime.add(process);
         } else {
-            bytesOfClosedRuns += run.bytesRead();
-            open.remove(run);
+            bytesOfClosedProcesses += process.bytesRead();
+            open.remove(process);
             shareMemory();
         }
     }
 
     private void shareMemory() {
-        open.forEach(run -> run.holdAtMost(MAX_HELD_RUNS_OF_IDS / open.size()));
+        open.forEach(process -> process.holdAtMost(MAX_HELD_RUNS_OF_IDS / open.size()));
     }
 
     private double fractionRead() throws IOException {
-        long read = bytesOfClosedRuns;
-        for (RunCursor run : open) {
-            read += run.bytesRead();
+        long read = bytesOfClosedProcesses;
+        for (ProcessCursor process : open) {
+            read += process.bytesRead();
         }
         return Math.min(1, (double) read / bytes);
     }

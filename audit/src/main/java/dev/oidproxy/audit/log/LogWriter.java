@@ -27,7 +27,7 @@ final class LogWriter {
     /** Beyond this, the server that was heard of longest ago is no longer repeated in new files. */
     private static final int MAX_SERVERS = 256;
 
-    private final RunFiles files;
+    private final ProcessFiles files;
     private final LogFile.Opener opener;
     private final long fileSize;
     private final InstantSource clock;
@@ -54,7 +54,7 @@ final class LogWriter {
     /** What awaits a sync: files that are to be closed after it, and the open one if it has grown. */
     record Unsynced(List<LogFile> finished, @Nullable LogFile open) {}
 
-    LogWriter(RunFiles files, LogFile.Opener opener, long fileSize, Event.Start start, InstantSource clock)
+    LogWriter(ProcessFiles files, LogFile.Opener opener, long fileSize, Event.Start start, InstantSource clock)
             throws IOException {
         this.files = files;
         this.opener = opener;

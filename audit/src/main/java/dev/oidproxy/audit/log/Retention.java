@@ -14,9 +14,9 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.stream.Stream;
 
-/** Deletes the oldest log files of a directory, whichever run wrote them, but never one that is being written. */
+/** Deletes the oldest log files of a directory, whichever process wrote them, but never one that is being written. */
 final class Retention {
-    private record Old(RunFiles.Member file, long size, Instant written) {}
+    private record Old(ProcessFiles.Member file, long size, Instant written) {}
 
     private Retention() {}
 
@@ -26,24 +26,26 @@ final class Retention {
         }
         long most = options.retainSize() == null ? Long.MAX_VALUE : options.retainSize();
         Instant oldest = options.retainAge() == null ? Instant.MIN : now.minus(options.retainAge());
-        // A run loses its files from the front only, so that what is left of it has no holes.
-        PriorityQueue<List<Old>> runs =
-                new PriorityQueue<>(Comparator.comparing(run -> run.get(0).written()));
+        // A process loses its files from the front only, so that what is left of it has no holes.
+        PriorityQueue<List<Old>> processes = new PriorityQueue<>(
+                Comparator.comparing(process -> process.get(0).written()));
         try {
-            runs.addAll(list(options.directory()));
-            long total =
-                    runs.stream().flatMap(List::stream).mapToLong(Old::size).sum();
-            while (!runs.isEmpty()) {
-                List<Old> run = runs.remove();
-                Old old = run.remove(0);
+            processes.addAll(list(options.directory()));
+            long total = processes.stream()
+                    .flatMap(List::stream)
+                    .mapToLong(Old::size)
+                    .sum();
+            while (!processes.isEmpty()) {
+                List<Old> process = processes.remove();
+                Old old = process.remove(0);
                 if (total <= most && !old.written().isBefore(oldest)) {
                     return;
                 }
-                if (!run.isEmpty()) {
+                if (!process.isEmpty()) {
                     prune(old.file());
-                    runs.add(run);
+                    processes.add(process);
                     total -= old.size();
-                } else if (!old.file().run().isRunning()) {
+                } else if (!old.file().process().isRunning()) {
                     deleteLast(old.file());
                     total -= old.size();
                 }
@@ -58,34 +60,35 @@ final class Retention {
      * The file is unlinked, never emptied, since a reader or a backup may still hold it. It goes even if a full disk
      * has no room for its mark; the next mark covers it.
      */
-    private static void prune(RunFiles.Member file) throws IOException {
+    private static void prune(ProcessFiles.Member file) throws IOException {
         try {
-            file.run().markPruned(file.number());
+            file.process().markPruned(file.number());
         } finally {
             Files.delete(file.path());
         }
-        Files.deleteIfExists(file.run().prunedMark(file.number() - 1));
+        Files.deleteIfExists(file.process().prunedMark(file.number() - 1));
     }
 
-    private static void deleteLast(RunFiles.Member file) throws IOException {
+    private static void deleteLast(ProcessFiles.Member file) throws IOException {
         Files.delete(file.path());
-        Files.deleteIfExists(file.run().prunedMark(file.number() - 1));
-        Files.deleteIfExists(file.run().lockFile());
+        Files.deleteIfExists(file.process().prunedMark(file.number() - 1));
+        Files.deleteIfExists(file.process().lockFile());
     }
 
     private static List<List<Old>> list(Path directory) throws IOException {
-        List<RunFiles.Member> files;
+        List<ProcessFiles.Member> files;
         try (Stream<Path> paths = Files.list(directory)) {
-            files = paths.flatMap(path -> RunFiles.member(path).stream())
-                    .sorted(Comparator.comparingInt(RunFiles.Member::number))
+            files = paths.flatMap(path -> ProcessFiles.member(path).stream())
+                    .sorted(Comparator.comparingInt(ProcessFiles.Member::number))
                     .toList();
         }
-        Map<RunFiles, List<Old>> runs = new HashMap<>();
-        for (RunFiles.Member file : files) {
+        Map<ProcessFiles, List<Old>> processes = new HashMap<>();
+        for (ProcessFiles.Member file : files) {
             BasicFileAttributes about = Files.readAttributes(file.path(), BasicFileAttributes.class);
-            runs.computeIfAbsent(file.run(), run -> new ArrayList<>())
+            processes
+                    .computeIfAbsent(file.process(), process -> new ArrayList<>())
                     .add(new Old(file, about.size(), about.lastModifiedTime().toInstant()));
         }
-        return List.copyOf(runs.values());
+        return List.copyOf(processes.values());
     }
 }

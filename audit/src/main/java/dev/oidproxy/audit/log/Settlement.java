@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 
 /**
  * Takes entries in arrival order and gives each write once, with its final outcomes: transactions are resolved, also
- * across proxies, and retries are folded so that an id appears once.
+ * across proxies, and retries are merged so that an id appears once.
  *
  * <p>All that comes out is in one arrival order, so a write that waits for news holds up the line. When the line is
  * full that write steps aside, and comes when it is settled. A write whose news does not come within ten minutes,
@@ -33,15 +33,16 @@ public final class Settlement implements Consumer<Entry> {
     private final Queue<Pending> line = new ArrayDeque<>();
     private long lineWeight;
 
-    /** Stories with writes that wait, the one with the oldest news first. */
-    private final Map<Session, Story> waiting = new LinkedHashMap<>();
+    /** The groups of writes that wait, the one with the oldest news first. */
+    private final Map<Session, SessionWrites> waiting = new LinkedHashMap<>();
 
     private long waitingWeight;
 
-    /** The last closed story of each session. A session does one thing at a time, so only that one can be retried. */
-    private final Map<Long, Story> latest = new LinkedHashMap<>();
+    /** The last closed group of each session. A session does one thing at a time, so only that one can be retried. */
+    private final Map<Long, SessionWrites> latest = new LinkedHashMap<>();
 
     private long latestWeight;
+    private long crowdedOut;
 
     /**
      * @param capacity counts runs of ids; it bounds the line, the writes that wait, and those remembered, each
@@ -62,13 +63,13 @@ public final class Settlement implements Consumer<Entry> {
         line.add(pending);
         lineWeight += pending.weight();
         if (event instanceof Event.Write write && write.session() != null) {
-            Story story = take(write.session());
-            story.add(pending);
-            putBack(story, event.time());
+            SessionWrites group = take(write.session());
+            group.add(pending);
+            putBack(group, event.time());
         } else if (event instanceof Event.Transaction news) {
-            Story story = take(news.session());
-            story.hear(news);
-            putBack(story, event.time());
+            SessionWrites group = take(news.session());
+            group.hear(news);
+            putBack(group, event.time());
         }
         release(Long.MIN_VALUE);
     }
@@ -87,63 +88,69 @@ public final class Settlement implements Consumer<Entry> {
         release(Long.MIN_VALUE);
     }
 
-    private Story take(Session session) {
-        Story story = waiting.remove(session);
-        if (story != null) {
-            waitingWeight -= story.weight();
-            return story;
-        }
-        story = latest.get(session.hash());
-        if (story == null || !story.session.equals(session)) {
-            return new Story(session);
-        }
-        forget(story);
-        return story;
+    /** How many documents were passed on as unconfirmed because there was no room to wait for news of them. */
+    public long crowdedOut() {
+        return crowdedOut;
     }
 
-    private void putBack(Story story, long time) {
-        story.lastNews = time;
-        if (story.isComplete()) {
-            close(story);
+    private SessionWrites take(Session session) {
+        SessionWrites group = waiting.remove(session);
+        if (group != null) {
+            waitingWeight -= group.weight();
+            return group;
+        }
+        group = latest.get(session.hash());
+        if (group == null || !group.session.equals(session)) {
+            return new SessionWrites(session);
+        }
+        forget(group);
+        return group;
+    }
+
+    private void putBack(SessionWrites group, long time) {
+        group.lastNews = time;
+        if (group.isComplete()) {
+            close(group);
         } else {
-            waiting.put(story.session, story);
-            waitingWeight += story.weight();
+            waiting.put(group.session, group);
+            waitingWeight += group.weight();
         }
     }
 
     private void expire(long now) {
         while (!waiting.isEmpty() && (waitingWeight > capacity || now - oldestWaiting().lastNews > WINDOW)) {
+            crowdedOut += waitingWeight > capacity ? oldestWaiting().unconfirmed() : 0;
             close(take(oldestWaiting().session));
         }
     }
 
-    private Story oldestWaiting() {
+    private SessionWrites oldestWaiting() {
         return waiting.values().iterator().next();
     }
 
-    private void close(Story story) {
-        for (Pending write : story.close()) {
+    private void close(SessionWrites group) {
+        for (Pending write : group.close()) {
             if (write.left) {
                 writes.accept(write.settled());
             }
         }
-        Story other = latest.get(story.session.hash());
+        SessionWrites other = latest.get(group.session.hash());
         if (other != null) {
-            if (other.session.txnNumber() > story.session.txnNumber()) {
+            if (other.session.txnNumber() > group.session.txnNumber()) {
                 return;
             }
             forget(other);
         }
-        latest.put(story.session.hash(), story);
-        latestWeight += story.weight();
+        latest.put(group.session.hash(), group);
+        latestWeight += group.weight();
         while (latestWeight > capacity) {
             forget(latest.values().iterator().next());
         }
     }
 
-    private void forget(Story story) {
-        latest.remove(story.session.hash());
-        latestWeight -= story.weight();
+    private void forget(SessionWrites group) {
+        latest.remove(group.session.hash());
+        latestWeight -= group.weight();
     }
 
     /** An open write steps aside if it came before that time. */

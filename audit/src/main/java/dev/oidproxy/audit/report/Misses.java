@@ -6,15 +6,14 @@ import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Miss;
 import dev.oidproxy.audit.analysis.Observer;
-import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.audit.export.Rows;
+import dev.oidproxy.audit.internal.pipeline.LogSource;
+import dev.oidproxy.audit.internal.pipeline.Source;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -27,26 +26,6 @@ public final class Misses {
 
     private Misses() {}
 
-    private static List<String> read(List<Path> logs, Selection selection, Consumer<Miss> misses) throws IOException {
-        Analysis hindsight = new Analysis(Observer.NONE);
-        Review.feed(logs, selection, hindsight, entry -> {}, fraction -> {});
-        Summary summary = hindsight.finish();
-        if (summary.findings().stream().anyMatch(finding -> finding.kind() == Finding.Kind.MISSED_BY_READER)) {
-            Analysis again = new Analysis(new Observer() {
-                @Override
-                public void missed(Miss miss) {
-                    Optional.ofNullable(hindsight.inHindsight(miss)).ifPresent(misses);
-                }
-            });
-            Review.feed(logs, selection, again, entry -> {}, fraction -> {});
-            again.finish();
-        }
-        Stream<String> gaps = summary.findings().stream()
-                .filter(finding -> finding.kind() == Finding.Kind.AUDIT_GAP)
-                .map(Finding::evidence);
-        return Stream.concat(gaps, hindsight.readerLimits().stream()).toList();
-    }
-
     /**
      * Writes a row for each document and reader, and one row with a count and a range for ids that the server made.
      *
@@ -56,13 +35,28 @@ public final class Misses {
             List<Path> logs, Selection selection, Set<Outcome> outcomes, Rows.Format format, Writer out)
             throws IOException {
         Rows rows = new Rows(out, format, FURTHER_COLUMNS);
-        List<String> warnings = read(logs, selection, miss -> {
-            if (outcomes.contains(miss.run().outcome())) {
-                write(miss, rows);
-            }
-        });
+        Source source = LogSource.of(logs, entry -> {}, fraction -> {});
+        Analysis hindsight = new Analysis(Observer.NONE);
+        Review.feed(source, selection, hindsight);
+        List<Finding> findings = hindsight.finish().findings();
+        if (findings.stream().anyMatch(finding -> finding.kind() == Finding.Kind.MISSED_BY_READER)) {
+            Analysis again = new Analysis(new Observer() {
+                @Override
+                public void missed(Miss provisional) {
+                    Miss miss = hindsight.inHindsight(provisional);
+                    if (miss != null && outcomes.contains(miss.run().outcome())) {
+                        write(miss, rows);
+                    }
+                }
+            });
+            Review.feed(source, selection, again);
+            again.finish();
+        }
         rows.close();
-        return warnings;
+        Stream<String> gaps = findings.stream()
+                .filter(finding -> finding.kind() == Finding.Kind.AUDIT_GAP)
+                .map(Finding::evidence);
+        return Stream.concat(gaps, hindsight.readerLimits().stream()).toList();
     }
 
     private static void write(Miss miss, Rows rows) {

@@ -4,22 +4,9 @@ import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Summary;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 
 /** The result of a {@link Review}. */
 public final class Report {
-    private static final Map<Finding.Kind, String> TROUBLES = Map.of(
-            Finding.Kind.CLONED_GENERATOR, "processes share a generator's state",
-            Finding.Kind.DUPLICATE_ID, "an id was used twice",
-            Finding.Kind.CLOCK_SKEW, "a clock is off",
-            Finding.Kind.CLOCK_STEP, "a clock went back",
-            Finding.Kind.MISSED_BY_READER, "a reader went past documents",
-            Finding.Kind.UNFENCED_READER, "the fence did not protect a reader",
-            Finding.Kind.MIXED_ID_TYPES, "a collection has several types of _id",
-            Finding.Kind.HEX_STRING_ID, "ObjectIds were stored as strings",
-            Finding.Kind.AUDIT_GAP, "the log is incomplete");
-
     private final Summary summary;
     private final Plots plots;
     private final boolean timed;
@@ -43,8 +30,8 @@ public final class Report {
     /** The whole report in a sentence or two. */
     public String verdict() {
         List<String> troubles = summary.findings().stream()
-                .map(finding -> TROUBLES.get(finding.kind()))
-                .filter(Objects::nonNull)
+                .filter(finding -> finding.severity() != Finding.Severity.INFO)
+                .map(finding -> finding.kind().sentence())
                 .distinct()
                 .toList();
         if (!troubles.isEmpty()) {
@@ -63,7 +50,7 @@ public final class Report {
                         + " came out of order, which is normal.";
     }
 
-    /** False for a list of ids, which has no arrival times, origins or applications. */
+    /** False if ids came without arrival times, as those of a list do. */
     boolean timed() {
         return timed;
     }

@@ -6,6 +6,7 @@ import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Summary;
+import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.objectid.Oid;
 import java.io.PrintWriter;
 import java.util.List;
@@ -42,31 +43,26 @@ public final class TextReport {
         String generators = (summary.limits().isEmpty() ? "" : "at least ")
                 + Words.count(summary.generators().size(), "generator");
         String period = Page.period(summary.from(), summary.to()) + " UTC";
-        return report.timed()
-                ? "%s in %s, from %s, %s."
-                        .formatted(
-                                Words.count(summary.documents(), "document"),
-                                Words.count(summary.namespaces().size(), "namespace"),
-                                generators,
-                                period)
-                : "%s from %s, dated %s. A list has no arrival times, so it says nothing of skew or lag."
-                        .formatted(Words.count(summary.documents(), "id"), generators, period);
+        if (!report.timed()) {
+            return "%s from %s, dated %s. A list has no arrival times, so it says nothing of skew or lag."
+                    .formatted(Words.count(summary.documents(), "id"), generators, period);
+        }
+        String namespaces = Words.count(summary.namespaces().size(), "namespace");
+        return "%s in %s, from %s, %s."
+                .formatted(Words.count(summary.documents(), "document"), namespaces, generators, period);
     }
 
     static String lag(Summary.@Nullable Lag lag) {
         if (lag == null) {
             return "No write was overtaken, so a reader paging by _id needed no lag.";
         }
+        String span = Words.span(lag.seconds());
+        String behind =
+                lag.seconds() < 120 ? span : Words.number((long) Math.ceil(lag.seconds())) + " s (" + span + ")";
+        Object write = lag.id() == null ? "a write whose ids the server made," : lag.id();
+        String end = lag.transaction() ? "committed" : "acknowledged";
         return "A reader paging by _id had to stay %s behind to lose nothing. That is set by %s from %s, %s at %s."
-                .formatted(
-                        lag.seconds() < 120
-                                ? Words.span(lag.seconds())
-                                : Words.number((long) Math.ceil(lag.seconds())) + " s (" + Words.span(lag.seconds())
-                                        + ")",
-                        lag.id() == null ? "a write whose ids the server made," : lag.id(),
-                        Page.sender(lag.app(), lag.client()),
-                        lag.transaction() ? "committed" : "acknowledged",
-                        Page.exact(lag.visible()));
+                .formatted(behind, write, Page.sender(lag.app(), lag.client()), end, Page.exact(lag.visible()));
     }
 
     private void write() {
@@ -80,7 +76,7 @@ public final class TextReport {
             more(summary.namespaces().size() - NAMESPACES, "smaller namespace");
         }
         if (!summary.generators().isEmpty()) {
-            page.heading("Generators");
+            page.heading("GeneratorDetector");
             page.table(
                     List.of("generator", "origin", "application", "driver", "addresses", "ids>", "clock>", "wraps>"),
                     summary.generators().stream()
@@ -112,7 +108,7 @@ public final class TextReport {
     }
 
     private void namespace(Summary.NamespaceRow ns) {
-        if (report.timed()) {
+        if (!ns.ns().equals(Arrival.NO_NAMESPACE)) {
             if (!ns.equals(summary.namespaces().get(0))) {
                 page.blank();
             }
@@ -121,14 +117,9 @@ public final class TextReport {
                     "documents",
                     Words.number(ns.documents()) + "; ids by origin: " + Words.tally(ns.origins(), Text::label));
         }
+        String share = String.format(Locale.ROOT, " (%.1f%%)", 100.0 * ns.late() / ns.documents());
         page.item(
-                "order",
-                String.format(
-                        Locale.ROOT,
-                        "%s, %s (%.1f%%)",
-                        Words.count(ns.inversions(), "inversion"),
-                        Words.count(ns.late(), "late id"),
-                        100.0 * ns.late() / ns.documents()));
+                "order", Words.count(ns.inversions(), "inversion") + ", " + Words.count(ns.late(), "late id") + share);
         int width = Words.number(ns.late()).length();
         ns.lateByCause().forEach((cause, count) -> {
             if (count > 0) {
@@ -159,10 +150,8 @@ public final class TextReport {
     }
 
     private void finding(Finding finding) {
-        page.paragraph(
-                0,
-                Text.label(finding.severity()).toUpperCase(Locale.ROOT) + " " + Text.label(finding.kind()) + ": "
-                        + finding.subject());
+        String severity = Text.label(finding.severity()).toUpperCase(Locale.ROOT);
+        page.paragraph(0, severity + " " + Text.label(finding.kind()) + ": " + finding.subject());
         page.paragraph(2, finding.evidence());
         page.item("count", Words.number(finding.count()) + ", " + Page.period(finding.first(), finding.last()));
         if (!finding.apps().isEmpty()) {

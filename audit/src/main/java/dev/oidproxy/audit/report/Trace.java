@@ -6,21 +6,23 @@ import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Finding;
+import dev.oidproxy.audit.internal.pipeline.LogSource;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The story of one id.
+ * The history of one id.
  *
  * @param origin who made it; null if the log gives no way to tell
  * @param evidence how that is known
- * @param uses each write that carried it, with its retries folded in
+ * @param uses each write that carried it, with its retries merged in
  * @param tries how often it was on the wire, retries included
  * @param candidates for an id that the server made, the writes of that time that left their ids to it
  * @param findings those about its generator
@@ -66,10 +68,18 @@ public record Trace(
     public record Passed(String ns, @Nullable String app, String client, Oid bound, Instant polled, boolean certain) {}
 
     public static Trace of(Oid id, List<Path> logs, DoubleConsumer progress) throws IOException {
+        return of(id, logs, progress, warning -> {});
+    }
+
+    /** The warnings are sentences on limits that may have left an outcome or a miss unknown. */
+    public static Trace of(Oid id, List<Path> logs, DoubleConsumer progress, Consumer<String> warnings)
+            throws IOException {
         Tracer tracer = new Tracer(id);
         Analysis analysis = new Analysis(tracer);
-        Review.feed(logs, Selection.ALL, analysis, tracer::attempted, progress);
-        return tracer.conclude(analysis);
+        Review.feed(LogSource.of(logs, tracer::attempted, progress), Selection.ALL, analysis);
+        Trace trace = tracer.conclude(analysis);
+        analysis.readerLimits().forEach(warnings);
+        return trace;
     }
 
     public void writeJson(PrintWriter out) {
@@ -89,26 +99,13 @@ public record Trace(
             write(use, page);
         }
         for (Use use : candidates) {
-            page.item(
-                    "perhaps in",
-                    "%s into %s from %s, %s, %s"
-                            .formatted(
-                                    use.command(),
-                                    use.ns(),
-                                    Page.sender(use.app(), use.client()),
-                                    Page.exact(use.arrived()),
-                                    Text.label(use.outcome())));
+            String write = use.command() + " into " + use.ns() + " from " + Page.sender(use.app(), use.client());
+            page.item("perhaps in", write + ", " + Page.exact(use.arrived()) + ", " + Text.label(use.outcome()));
         }
         for (Passed poll : missedBy) {
-            page.item(
-                    "missed",
-                    "%s, by %s: its poll of %s at %s asked for ids above %s."
-                            .formatted(
-                                    poll.certain() ? "Certainly" : "Possibly",
-                                    Page.sender(poll.app(), poll.client()),
-                                    poll.ns(),
-                                    Page.exact(poll.polled()),
-                                    poll.bound()));
+            String who = (poll.certain() ? "Certainly" : "Possibly") + ", by " + Page.sender(poll.app(), poll.client());
+            String read = "its poll of " + poll.ns() + " at " + Page.exact(poll.polled());
+            page.item("missed", who + ": " + read + " asked for ids above " + poll.bound() + ".");
         }
         findings.forEach(finding ->
                 page.item(Text.label(finding.severity()), Text.label(finding.kind()) + ": " + finding.evidence()));
@@ -120,23 +117,16 @@ public record Trace(
         page.item(
                 "from", Page.sender(use.app(), use.client()) + (use.driver() == null ? "" : ", with " + use.driver()));
         double age = (use.arrived().toEpochMilli() - time.toEpochMilli()) / 1000.0;
-        page.item(
-                "arrived",
-                "%s at proxy %s, %s %s the time in the id"
-                        .formatted(
-                                Page.exact(use.arrived()), use.proxy(), Words.span(age), age < 0 ? "before" : "after"));
+        String lateness = Words.span(age) + (age < 0 ? " before" : " after") + " the time in the id";
+        page.item("arrived", Page.exact(use.arrived()) + " at proxy " + use.proxy() + ", " + lateness);
         String error = use.duplicateId() ? " (duplicate _id)" : use.code() == 0 ? "" : " (error " + use.code() + ")";
         page.item("outcome", Text.label(use.outcome()) + error + ", " + Page.exact(use.visible()));
-        Overtakers ahead = use.overtakenBy();
-        page.item(
-                "order",
-                ahead == null
-                        ? "Nothing overtook it."
-                        : "It was overtaken by %s. The first was %s from %s, which arrived at %s."
-                                .formatted(
-                                        Words.count(ahead.count(), "higher id"),
-                                        ahead.first(),
-                                        Page.sender(ahead.app(), ahead.client()),
-                                        Page.exact(ahead.arrived())));
+        page.item("order", use.overtakenBy() == null ? "Nothing overtook it." : overtaken(use.overtakenBy()));
+    }
+
+    private static String overtaken(Overtakers ahead) {
+        return "It was overtaken by " + Words.count(ahead.count(), "higher id") + ". The first was " + ahead.first()
+                + " from " + Page.sender(ahead.app(), ahead.client()) + ", which arrived at "
+                + Page.exact(ahead.arrived()) + ".";
     }
 }

@@ -192,14 +192,12 @@ final class Tracer implements Observer {
         if (origin != null) {
             return "The client: the id was in the request, so the driver or the application made it.";
         }
-        return row == null
-                ? "Unknown: no id, server or proxy in the log has these generator bytes."
-                : "Unknown, but %s with these generator bytes came from %s."
-                        .formatted(
-                                Words.count(row.count(), "other id"),
-                                Page.sender(
-                                        row.apps().isEmpty() ? null : String.join(", ", row.apps()),
-                                        String.join(", ", row.addresses())));
+        if (row == null) {
+            return "Unknown: no id, server or proxy in the log has these generator bytes.";
+        }
+        String apps = row.apps().isEmpty() ? null : String.join(", ", row.apps());
+        return "Unknown, but " + Words.count(row.count(), "other id") + " with these generator bytes came from "
+                + Page.sender(apps, String.join(", ", row.addresses())) + ".";
     }
 
     private static Trace.Use use(Found found) {

@@ -131,7 +131,7 @@ function namespace({ row, causes, lag, plot }) {
   const drawn = plot?.points.length > 1;
   const sampled = drawn && plot.points.length <= plot.points.at(-1)[0];
   return make('section.card',
-    data.timed && make('h3', row.ns),
+    (data.timed || data.namespaceCount > 1) && make('h3', row.ns),
     make('div.figures',
       stat(number(row.documents), data.timed ? `documents: ${tally(row.origins)}` : 'ids'),
       stat(number(row.inversions), 'inversions'),

@@ -27,6 +27,7 @@ import dev.oidproxy.audit.Session;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.Timing;
 import dev.oidproxy.audit.analysis.Finding.Kind;
+import dev.oidproxy.audit.internal.pipeline.Limits;
 import dev.oidproxy.audit.log.Settlement;
 import dev.oidproxy.objectid.IdBlock;
 import dev.oidproxy.objectid.IdGenerator;
@@ -239,7 +240,7 @@ class AnalysisTest {
                     timing(6, 6), client("random"), "db.c" + i % 20, null, stored(new Oid(i, random.nextLong()), 1)));
         }
 
-        Summary summary = traffic.play(new Limits(100, 256, 10, 100, 4, 16), Observer.NONE)
+        Summary summary = traffic.play(new Limits(100, 256, 10, 100, 4, 16, 100), Observer.NONE)
                 .finish();
 
         assertThat(summary.generators()).hasSize(101);

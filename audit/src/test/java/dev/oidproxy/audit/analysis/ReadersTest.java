@@ -18,6 +18,7 @@ import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Session;
 import dev.oidproxy.audit.Timing;
 import dev.oidproxy.audit.analysis.Finding.Kind;
+import dev.oidproxy.audit.internal.pipeline.Limits;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -372,7 +373,7 @@ class ReadersTest {
         writer(0x20_0000_0000L, 0, 0.03, 0.005, false);
         List<Document> lost = lostBy(Job.UNSORTED, 13, 4, false);
 
-        assertNamed(lost, logged(false).misses(new Limits(16, 1024, 16, 32, 4, 1024)));
+        assertNamed(lost, logged(false).misses(new Limits(16, 1024, 16, 32, 4, 1024, 1000)));
     }
 
     @Test

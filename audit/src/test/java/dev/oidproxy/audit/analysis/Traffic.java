@@ -10,7 +10,8 @@ import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Session;
 import dev.oidproxy.audit.Timing;
-import dev.oidproxy.audit.log.Settlement;
+import dev.oidproxy.audit.internal.pipeline.Limits;
+import dev.oidproxy.audit.internal.pipeline.Pipeline;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -81,11 +82,11 @@ final class Traffic {
 
     Analysis play(Limits limits, Observer observer) {
         Analysis analysis = new Analysis(limits, observer);
-        Settlement settlement = new Settlement(100_000, analysis::write, analysis::other, analysis::tried);
+        Pipeline pipeline = new Pipeline(Limits.REPORT, analysis);
         events.stream()
                 .sorted(Comparator.comparingLong(Traffic::place))
-                .forEach(event -> settlement.accept(new Entry("p", event)));
-        settlement.drain();
+                .forEach(event -> pipeline.entry(new Entry("p", event)));
+        pipeline.drain();
         return analysis;
     }
 

@@ -81,7 +81,7 @@ class LogReaderTest {
     void aKilledProxyLeavesOnlyAnUncleanStopWhereverItsLastLineIsTorn() throws IOException {
         Path file = Logs.write(directory, Logs.LARGE, 3).get(0);
         String whole = Files.readString(file);
-        Files.createFile(RunFiles.member(file).orElseThrow().run().lockFile());
+        Files.createFile(ProcessFiles.member(file).orElseThrow().process().lockFile());
         int lastWrite = whole.lastIndexOf('\n', whole.lastIndexOf("\"write\""));
         for (int length = lastWrite; length < whole.indexOf('\n', lastWrite + 1); length += 7) {
             Files.writeString(file, whole.substring(0, length));

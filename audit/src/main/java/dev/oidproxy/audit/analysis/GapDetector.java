@@ -1,0 +1,36 @@
+package dev.oidproxy.audit.analysis;
+
+import dev.oidproxy.audit.Entry;
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.internal.pipeline.Detector;
+import dev.oidproxy.audit.internal.pipeline.Limits;
+import dev.oidproxy.audit.log.Damage;
+
+/** Says what the log is known to lack. */
+record GapDetector(Findings findings, Limits limits) implements Detector {
+    @Override
+    public void other(Entry entry) {
+        if (entry.event() instanceof Event.Unread unread) {
+            String reason = Text.label(unread.reason());
+            String text =
+                    "Messages that may have inserted documents were forwarded without being read (" + reason + ").";
+            findings.of(Finding.Kind.AUDIT_GAP, "unread traffic: " + reason, text)
+                    .add(1, unread.time(), null, unread.client());
+        } else if (entry.event() instanceof Event.Gap gap) {
+            String text = "The proxy could not write its log for a time, and records are missing.";
+            findings.of(Finding.Kind.AUDIT_GAP, "unwritten records", text)
+                    .add(gap.records(), gap.from(), null, null)
+                    .add(0, gap.time(), null, null);
+        }
+    }
+
+    @Override
+    public void damaged(Damage damage) {
+        if (damage.isFault()) {
+            String subject = Text.label(damage.kind()) + " of proxy " + damage.proxy();
+            findings.of(Finding.Kind.AUDIT_GAP, subject, damage.detail())
+                    .add(Math.max(1, damage.count()), damage.time(), null, null);
+        }
+    }
+}

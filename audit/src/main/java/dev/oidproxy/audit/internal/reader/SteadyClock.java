@@ -1,0 +1,45 @@
+package dev.oidproxy.audit.internal.reader;
+
+import dev.oidproxy.audit.RecentMap;
+import dev.oidproxy.audit.Timing;
+
+/**
+ * Keeps the order of reads and writes when a proxy's clock is set back. A request's time plus its shift is its steady
+ * time, which does not go backward.
+ */
+final class SteadyClock {
+    private static final int PROXIES = 1024;
+
+    private final class Proxy {
+        private long seq = Long.MIN_VALUE;
+        private long time = Long.MIN_VALUE;
+        private long shift = latestShift;
+        private long stepSeq = Long.MIN_VALUE;
+        private long shiftBeforeStep;
+    }
+
+    private final RecentMap<String, Proxy> proxies = new RecentMap<>(PROXIES);
+    private long latestShift;
+
+    /** Takes requests about in arrival order, and gives the sum of the steps back that came before each. */
+    long shift(String name, Timing request) {
+        Proxy proxy = proxies.getOrAdd(name, Proxy::new, forgotten -> {});
+        if (request.seq() <= proxy.seq) {
+            return request.seq() < proxy.stepSeq ? proxy.shiftBeforeStep : proxy.shift;
+        }
+        if (request.arrived() < proxy.time) {
+            proxy.stepSeq = request.seq();
+            proxy.shiftBeforeStep = proxy.shift;
+            proxy.shift += proxy.time - request.arrived() + 1;
+        }
+        proxy.seq = request.seq();
+        proxy.time = request.arrived();
+        latestShift = proxy.shift;
+        return latestShift;
+    }
+
+    /** That of the latest request. */
+    long shift() {
+        return latestShift;
+    }
+}
