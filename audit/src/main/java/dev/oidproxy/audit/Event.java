@@ -196,7 +196,7 @@ public sealed interface Event {
             FUTURE_IDS,
             /** An application named in {@code fence-app} read with no {@code _id} range or order. */
             NOT_BY_ID,
-            /** A legacy OP_QUERY, a bad checksum, or too large to edit. */
+            /** A bad checksum, or too large to edit. */
             NOT_EDITABLE;
 
             /**

@@ -95,7 +95,7 @@ record UnfencedDetector(Findings findings, Map<String, Tally<Cause>> bySubject) 
                         "The fence protects only reads by _id: page by _id, or take the application out of --fence-app.");
             case NOT_EDITABLE ->
                 new Explanation(
-                        "could not be edited (a legacy OP_QUERY, a bad checksum, or too large)",
+                        "could not be edited (a bad checksum, or too large)",
                         "Upgrade the reader's driver, or send a smaller query.");
         };
     }
