@@ -114,7 +114,7 @@ class ReportTest {
                     .findAny()
                     .orElseThrow();
             List<String> lines = Files.readAllLines(file);
-            Files.write(file, lines.subList(0, lines.size() - 1));
+            Files.write(file, lines.subList(0, lines.size() - 2));
         }
 
         assertThat(kinds(Invocation.of("report", directory.toString(), "--format", "json")

@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
+import java.security.PrivateKey;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -60,7 +61,12 @@ public final class AuditLog implements AutoCloseable {
             @Nullable Long retainSize,
             @Nullable Duration retainAge) {}
 
-    private AuditLog(Options options, Event.Start start, InstantSource clock, LogFile.Opener opener)
+    private AuditLog(
+            Options options,
+            Event.Start start,
+            InstantSource clock,
+            @Nullable PrivateKey signingKey,
+            LogFile.Opener opener)
             throws IOException {
         this.options = options;
         this.clock = clock;
@@ -68,7 +74,7 @@ public final class AuditLog implements AutoCloseable {
         files = ProcessFiles.create(options.directory(), start);
         lock = files.lock();
         try {
-            writer = new LogWriter(files, opener, options.fileSize(), start, clock);
+            writer = new LogWriter(files, opener, options.fileSize(), start, clock, signingKey);
         } catch (IOException e) {
             lock.close();
             throw e;
@@ -77,14 +83,26 @@ public final class AuditLog implements AutoCloseable {
 
     /** Creates the directory if need be, and writes the start record. */
     public static AuditLog open(Options options, Event.Start start, InstantSource clock) throws IOException {
-        return open(options, start, clock, LogFile::new);
+        return open(options, start, clock, null, LogFile::new);
     }
 
-    static AuditLog open(Options options, Event.Start start, InstantSource clock, LogFile.Opener opener)
+    /** @param signingKey an Ed25519 key that signs the seals; null leaves them unsigned */
+    public static AuditLog open(
+            Options options, Event.Start start, InstantSource clock, @Nullable PrivateKey signingKey)
+            throws IOException {
+        return open(options, start, clock, signingKey, LogFile::new);
+    }
+
+    static AuditLog open(
+            Options options,
+            Event.Start start,
+            InstantSource clock,
+            @Nullable PrivateKey signingKey,
+            LogFile.Opener opener)
             throws IOException {
         AuditLog log;
         try {
-            log = new AuditLog(options, start, clock, opener);
+            log = new AuditLog(options, start, clock, signingKey, opener);
         } catch (IOException e) {
             throw new IOException(
                     "cannot write the audit log in " + options.directory() + " (" + reason(e)
@@ -93,6 +111,7 @@ public final class AuditLog implements AutoCloseable {
         }
         log.thread.scheduleWithFixedDelay(log::prune, 0, 10, TimeUnit.SECONDS);
         log.thread.scheduleWithFixedDelay(log::sync, 1, 1, TimeUnit.SECONDS);
+        log.thread.scheduleWithFixedDelay(log.writer::sealIfDue, 200, 200, TimeUnit.MILLISECONDS);
         log.thread.scheduleWithFixedDelay(log::resumeIfFailing, 200, 200, TimeUnit.MILLISECONDS);
         log.thread.scheduleWithFixedDelay(log::complainIfFailing, 10, 10, TimeUnit.SECONDS);
         return log;

@@ -22,13 +22,14 @@ final class LineDecoder {
 
     /**
      * @param file the file's number in a start record, else 0
-     * @param event null for a client record, which only serves later lines
+     * @param event null for a seal, and for a client record, which only serves later lines
      */
     record Line(
             String proxy,
             long number,
             long time,
             int file,
+            boolean seal,
             @Nullable Event event) {}
 
     static final class BadLine extends Exception {

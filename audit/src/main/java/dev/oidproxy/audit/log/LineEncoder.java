@@ -12,12 +12,23 @@ import java.util.List;
 final class LineEncoder {
     static final int FORMAT = 1;
 
+    /**
+     * However late the writer's timer is, no request in a stretch was answered more microseconds than this from its
+     * first. So a longer stretch at the end of a log has lost its seals.
+     */
+    static final long MAX_STRETCH = 5_000_000;
+
+    private static final long SEAL_EVERY = 1_000_000;
+    private static final long NO_REPLY = Long.MIN_VALUE;
     private static final int GENERATOR_DIGITS = 10;
 
     private final JsonBuffer json;
     private final Event.Start start;
     private final ClientTable clients = new ClientTable();
     private long lines;
+    private boolean unsealed;
+    private long sealedAt;
+    private long firstReply = NO_REPLY;
 
     LineEncoder(JsonBuffer json, Event.Start start) {
         this.json = json;
@@ -34,6 +45,26 @@ final class LineEncoder {
         json.clear();
         clients.clear();
         lines = lastLine;
+        // A seal may have been among them, so one is due before the next request.
+        unsealed = true;
+        firstReply = 0;
+    }
+
+    /** Adds a bare seal for {@link Sealer} to complete, unless the last line is a seal. */
+    void seal(long time) {
+        if (unsealed) {
+            begin("seal", time).endLine();
+            unsealed = false;
+            sealedAt = time;
+            firstReply = NO_REPLY;
+        }
+    }
+
+    /** Seals if the last seal is a second old, or the clock has gone back by as much. */
+    void sealIfDue(long now) {
+        if (Math.abs(now - sealedAt) >= SEAL_EVERY) {
+            seal(now);
+        }
     }
 
     void beginFile(int file) {
@@ -166,6 +197,12 @@ final class LineEncoder {
 
     private JsonBuffer request(String type, Event.Request request) {
         Timing timing = request.timing();
+        if (firstReply != NO_REPLY && Math.abs(timing.replied() - firstReply) > MAX_STRETCH) {
+            seal(timing.replied());
+        }
+        if (firstReply == NO_REPLY) {
+            firstReply = timing.replied();
+        }
         Client client = request.client();
         if (!client.equals(clients.get(client.connection()))) {
             clients.put(client);
@@ -195,5 +232,6 @@ final class LineEncoder {
 
     private void end() {
         json.endLine();
+        unsealed = true;
     }
 }

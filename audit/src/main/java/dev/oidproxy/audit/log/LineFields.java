@@ -98,13 +98,14 @@ final class LineFields {
             case "gap" -> new Event.Gap(at, times.parse(need(since, "since")), records, documents);
             case "start" -> start(at, process);
             case "end" -> new Event.End(at);
+            case "seal" -> null;
             case "client" -> {
                 clients.put(new Client(conn, need(address, "address"), app, driver, driverVersion));
                 yield null;
             }
             default -> request(at, clients.get(conn), times);
         };
-        return new Line(process, n, at, file, event);
+        return new Line(process, n, at, file, "seal".equals(type), event);
     }
 
     /** A lost client record is reported as missing, and costs the writes after it only their names. */

@@ -7,6 +7,7 @@ import dev.oidproxy.audit.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.PrivateKey;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +34,7 @@ final class LogWriter {
     private final InstantSource clock;
     private final JsonBuffer buffer = new JsonBuffer();
     private final LineEncoder encoder;
+    private final Sealer sealer;
     private final RecentMap<String, Event.Server> servers = new RecentMap<>(MAX_SERVERS);
     private final List<LogFile> finished = new ArrayList<>();
 
@@ -54,13 +56,20 @@ final class LogWriter {
     /** What awaits a sync: files that are to be closed after it, and the open one if it has grown. */
     record Unsynced(List<LogFile> finished, @Nullable LogFile open) {}
 
-    LogWriter(ProcessFiles files, LogFile.Opener opener, long fileSize, Event.Start start, InstantSource clock)
+    LogWriter(
+            ProcessFiles files,
+            LogFile.Opener opener,
+            long fileSize,
+            Event.Start start,
+            InstantSource clock,
+            @Nullable PrivateKey signingKey)
             throws IOException {
         this.files = files;
         this.opener = opener;
         this.fileSize = fileSize;
         this.clock = clock;
         encoder = new LineEncoder(buffer, start);
+        sealer = new Sealer(signingKey);
         file = beginFile(null);
     }
 
@@ -91,14 +100,28 @@ final class LogWriter {
         if (buffer.size() == 0) {
             return;
         }
+        boolean full = file.size() + buffer.size() >= rotateAt;
+        if (full) {
+            encoder.seal(now());
+        }
         try {
             writeTo(file);
         } catch (IOException e) {
             fail(e, now());
             return;
         }
-        if (file.size() >= rotateAt && !ended) {
+        if (full && !ended) {
             rotate();
+        }
+    }
+
+    synchronized void sealIfDue() {
+        if (!failing && !ended) {
+            int before = buffer.size();
+            encoder.sealIfDue(now());
+            if (buffer.size() > before) {
+                flush();
+            }
         }
     }
 
@@ -149,6 +172,7 @@ final class LogWriter {
         ended = true;
         if (!failing) {
             encoder.encode(new Event.End(now()));
+            encoder.seal(now());
             flush();
         }
         finished.add(file);
@@ -182,6 +206,7 @@ final class LogWriter {
                 next.truncate(0);
                 encoder.encode(gap);
             }
+            encoder.seal(now());
             writeTo(next);
         } catch (IOException e) {
             encoder.rewind(writtenLines);
@@ -197,7 +222,7 @@ final class LogWriter {
     }
 
     private void writeTo(LogFile target) throws IOException {
-        target.append(buffer.bytes(), buffer.size());
+        sealer.append(target, buffer.bytes(), buffer.size());
         buffer.clear();
         writtenLines = encoder.lines();
         unsynced = true;

@@ -42,7 +42,11 @@ class AuditLogTest {
     /** Like a full disk, it takes as much as fits before it fails. */
     private AuditLog openOnSmallDisk() throws IOException {
         return AuditLog.open(
-                new AuditLog.Options(directory, Logs.LARGE, null, null), start("a"), CLOCK, path -> new LogFile(path) {
+                new AuditLog.Options(directory, Logs.LARGE, null, null),
+                start("a"),
+                CLOCK,
+                null,
+                path -> new LogFile(path) {
                     @Override
                     void write(byte[] bytes, int length) throws IOException {
                         super.write(bytes, (int) Math.min(length, freeBytes.get()));
@@ -101,7 +105,7 @@ class AuditLogTest {
         }
         assertThat(Logs.files(directory)).hasSizeGreaterThan(4);
         for (Path file : Logs.files(directory)) {
-            assertThat(Files.size(file)).isLessThan(2500);
+            assertThat(Files.size(file)).isLessThan(2600);
             assertThat(Logs.read(file).events()).startsWith(start("a"), server);
             assertThat(Logs.read(file).writes())
                     .allMatch(write -> write.client().equals(SHOP));

@@ -107,13 +107,15 @@ class LogReaderTest {
 
     @Test
     void aFileCutShortIsMissedAtTheNext() throws IOException {
-        Logs.edit(Logs.write(directory, 2000, 30).get(0), lines -> lines.remove(lines.size() - 1));
-        assertDamage(Kind.MISSING_RECORDS, 1, 29);
+        Logs.edit(
+                Logs.write(directory, 2000, 30).get(0),
+                lines -> lines.subList(lines.size() - 2, lines.size()).clear());
+        assertDamage(Kind.MISSING_RECORDS, 2, 29);
     }
 
     @Test
     void writesOutliveTheirClientRecord() throws IOException {
-        Logs.edit(Logs.write(directory, Logs.LARGE, 3).get(0), lines -> lines.remove(1));
+        Logs.edit(Logs.write(directory, Logs.LARGE, 3).get(0), lines -> lines.remove(2));
         assertDamage(Kind.MISSING_RECORDS, 1, 3);
     }
 
