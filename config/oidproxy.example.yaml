@@ -32,6 +32,8 @@ audit-file-size: 64MB
 #audit-retain-age: 30d
 # While the log cannot be written: "serve" writes and record the gap, or "refuse" them.
 audit-on-failure: serve
+audit-users: false
+#audit-ns: ["shop.*"]
 
 # TLS towards clients, with PEM files as mongod takes them. TLS towards the server is set in "upstream".
 #tls-certificate-key-file: /etc/oidproxy/proxy.pem

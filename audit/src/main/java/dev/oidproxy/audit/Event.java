@@ -2,6 +2,7 @@ package dev.oidproxy.audit;
 
 import dev.oidproxy.objectid.Oid;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One line of the audit log. Every time is in microseconds since 1970, by the proxy's clock. */
@@ -29,9 +30,29 @@ public sealed interface Event {
      * A proxy process began. Every file of its log starts with this.
      *
      * @param proxy names this proxy process; sequence and connection numbers are its own
+     * @param namespaces the patterns to which its log is limited; empty if it has every namespace
      */
-    record Start(long time, String proxy, String version, String mode, String idScheme, long generator)
-            implements Event {}
+    record Start(
+            long time,
+            String proxy,
+            String version,
+            String mode,
+            String idScheme,
+            long generator,
+            List<String> namespaces)
+            implements Event {
+        public Start(long time, String proxy, String version, String mode, String idScheme, long generator) {
+            this(time, proxy, version, mode, idScheme, generator, List.of());
+        }
+
+        /** A sentence, if the log is limited. */
+        public Optional<String> scope() {
+            return namespaces.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of("A proxy logged only " + String.join(", ", namespaces)
+                            + " (--audit-ns), so nothing is known of its other namespaces.");
+        }
+    }
 
     /** The proxy stopped cleanly. */
     record End(long time) implements Event {}

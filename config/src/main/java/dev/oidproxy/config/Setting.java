@@ -23,6 +23,8 @@ public enum Setting {
     AUDIT_RETAIN_SIZE("SIZE", null, "Delete the oldest log files when the directory holds more than this."),
     AUDIT_RETAIN_AGE("DURATION", null, "Delete log files that were last written longer ago than this."),
     AUDIT_ON_FAILURE("serve|refuse", "serve", "What to do with writes while the log cannot be written."),
+    AUDIT_USERS("Record the database user of each successful login."),
+    AUDIT_NS(Shape.LIST, "DB.COLLECTION", null, "Log only these namespaces; * stands for any text."),
 
     TLS_CERTIFICATE_KEY_FILE("FILE", null, "A PEM file with a certificate and its key. Clients must then use TLS."),
     TLS_KEY_PASSWORD("PASSWORD", null, "The password of that key. Other users can see a flag: prefer the variable."),

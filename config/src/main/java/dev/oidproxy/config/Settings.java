@@ -32,7 +32,20 @@ public record Settings(Network network, Ids ids, Audit audit, Security security,
             long fileSize,
             @Nullable Long retainSize,
             @Nullable Duration retainAge,
-            OnFailure onFailure) {}
+            OnFailure onFailure,
+            boolean users,
+            List<String> namespaces) {
+        /** With the later options at their defaults. */
+        public Audit(
+                Path directory,
+                Sync sync,
+                long fileSize,
+                @Nullable Long retainSize,
+                @Nullable Duration retainAge,
+                OnFailure onFailure) {
+            this(directory, sync, fileSize, retainSize, retainAge, onFailure, false, List.of());
+        }
+    }
 
     /**
      * TLS towards clients, and what the operator has allowed. TLS towards the server is in the connection string.

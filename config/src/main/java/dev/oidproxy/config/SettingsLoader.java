@@ -76,7 +76,9 @@ public final class SettingsLoader {
                 value(Setting.AUDIT_FILE_SIZE, text -> Values.size(text, "1KB")),
                 optional(Setting.AUDIT_RETAIN_SIZE, text -> Values.size(text, "1KB")),
                 optional(Setting.AUDIT_RETAIN_AGE, Values::positiveDuration),
-                choice(Setting.AUDIT_ON_FAILURE, Settings.OnFailure.class));
+                choice(Setting.AUDIT_ON_FAILURE, Settings.OnFailure.class),
+                value(Setting.AUDIT_USERS, Values::truth),
+                namespaces(Setting.AUDIT_NS));
     }
 
     private Settings.Security security() {
@@ -103,15 +105,17 @@ public final class SettingsLoader {
 
     private Settings.Fence fence() {
         return new Settings.Fence(
-                items(Setting.FENCE).stream()
-                        .map(item -> item.as(Values::namespace))
-                        .toList(),
+                namespaces(Setting.FENCE),
                 items(Setting.FENCE_APP).stream().map(Given::text).toList(),
                 value(Setting.FENCE_LAG, Values::duration),
                 value(Setting.FENCE_GRACE, Values::duration),
                 value(Setting.FENCE_MAX_HOLD, Values::positiveDuration),
                 value(Setting.FENCE_MAX_WAIT, Values::duration),
                 value(Setting.FENCE_HOLD_FUTURE, Values::truth));
+    }
+
+    private List<String> namespaces(Setting setting) {
+        return items(setting).stream().map(item -> item.as(Values::namespace)).toList();
     }
 
     private void needs(Setting setting, Setting other) {

@@ -17,6 +17,7 @@ import dev.oidproxy.proxy.internal.admin.WriteCounts;
 import dev.oidproxy.proxy.internal.assign.IdAssigner;
 import dev.oidproxy.proxy.internal.command.CollectionKinds;
 import dev.oidproxy.proxy.internal.command.CommandRouter;
+import dev.oidproxy.proxy.internal.command.Logins;
 import dev.oidproxy.proxy.internal.command.ReadHolder;
 import dev.oidproxy.proxy.internal.command.ReadPath;
 import dev.oidproxy.proxy.internal.command.WritePath;
@@ -25,6 +26,7 @@ import dev.oidproxy.proxy.internal.diagnostics.PeerWarnings;
 import dev.oidproxy.proxy.internal.events.EventStream;
 import dev.oidproxy.proxy.internal.events.Listener;
 import dev.oidproxy.proxy.internal.events.LogListener;
+import dev.oidproxy.proxy.internal.events.LogScope;
 import dev.oidproxy.proxy.internal.events.Polls;
 import dev.oidproxy.proxy.internal.fence.Fence;
 import dev.oidproxy.proxy.internal.fence.FenceListener;
@@ -115,10 +117,11 @@ public final class ProxyServer implements AutoCloseable {
         stops.push(analysis::close);
 
         logListener = new LogListener(log, settings.audit());
+        LogScope scope = new LogScope(settings.audit().namespaces(), logListener);
         WriteCounts counts = new WriteCounts();
         Fence fence = new Fence(settings.fence(), clock, this::slowestClockOffsetMillis);
         boolean fenced = !settings.fence().namespaces().isEmpty();
-        List<Listener> listeners = new ArrayList<>(List.of(logListener, analysis::offer, counts));
+        List<Listener> listeners = new ArrayList<>(List.of(scope, analysis::offer, counts));
         if (fenced) {
             listeners.add(new FenceListener(fence));
         }
@@ -156,7 +159,10 @@ public final class ProxyServer implements AutoCloseable {
                 collections,
                 events,
                 logListener,
-                tls.showsCertificate() && !settings.security().allowX509Login());
+                scope,
+                new Logins(
+                        tls.showsCertificate() && !settings.security().allowX509Login(),
+                        settings.audit().users()));
         discovery = new Discovery(upstream, transport.loops(), topology, warnings);
 
         if (network.admin() != null) {
@@ -234,7 +240,8 @@ public final class ProxyServer implements AutoCloseable {
                 Objects.requireNonNullElse(ProxyServer.class.getPackage().getImplementationVersion(), "development"),
                 Text.label(settings.ids().mode()),
                 Text.label(settings.ids().scheme()),
-                generator.generator());
+                generator.generator(),
+                settings.audit().namespaces());
     }
 
     private AuditLog openLog(Event.Start start, InstantSource clock) throws IOException {

@@ -80,6 +80,23 @@ class LoginIT extends ProxyFixture {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"true, writer@admin, root@admin", "false, , "})
+    void theLogTellsTwoUsersOfOneApplicationApartOnlyIfAsked(String asked, String writer, String root)
+            throws IOException {
+        startBefore(server.anonymousUri(), "audit-users", asked);
+
+        assertThat(readAndWrite(Uris.as("writer", "wrong", proxy.uri()))).containsExactly(18, 18);
+        assertThat(readAndWrite(Uris.as("writer", PASSWORD, proxy.uri()))).containsExactly(13, 0);
+        RawConnection raw = closing(Endpoint.of(Uris.asRoot(proxy.uri())).connect());
+        raw.send(insert("{_id: 1}").withFlags(OpMsg.MORE_TO_COME));
+        raw.require("admin", json("{logout: 1}"));
+        raw.run(insert("{_id: 2}"));
+
+        assertThat(proxy.export(namespace)).map(row -> row.getString("user")).containsExactly(writer, root, null);
+        assertThat(proxy.logText()).doesNotContain(PASSWORD, ServerOptions.PASSWORD);
+    }
+
     /** The driver logs in speculatively, inside its first hello. */
     @ParameterizedTest
     @CsvSource({

@@ -77,6 +77,9 @@ public final class Analysis implements EventSink {
 
     @Override
     public void other(Entry entry) {
+        if (entry.event() instanceof Event.Start start) {
+            start.scope().filter(sentence -> !inputLimits.contains(sentence)).ifPresent(inputLimits::add);
+        }
         detectors.forEach(detector -> detector.other(entry));
         observer.happened(entry);
     }

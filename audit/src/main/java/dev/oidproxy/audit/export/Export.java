@@ -48,6 +48,9 @@ public final class Export {
 
             @Override
             public void other(Entry entry) {
+                if (entry.event() instanceof Event.Start start) {
+                    start.scope().ifPresent(warnings);
+                }
                 unread += entry.event() instanceof Event.Unread ? 1 : 0;
                 if (entry.event() instanceof Event.Gap gap) {
                     warnings.accept("the log could not be written from " + timestamps.format(gap.from()) + " to "

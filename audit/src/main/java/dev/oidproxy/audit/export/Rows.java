@@ -52,7 +52,7 @@ public final class Rows implements AutoCloseable {
                     .build()
                     .writer(CsvSchema.emptySchema())
                     .createGenerator(writer);
-            row(columns.toArray());
+            row(columns.toArray(), null);
         }
     }
 
@@ -80,11 +80,12 @@ public final class Rows implements AutoCloseable {
         System.arraycopy(further, 0, row, shared.length, further.length);
         for (int i = 0; i < run.count(); i++) {
             row[0] = first == null ? null : first.plus(i).toString();
-            row(row);
+            row(row, client.user());
         }
     }
 
-    private void row(@Nullable Object[] values) {
+    /** Only JSON has room for the user: scripts rely on the columns of the CSV. */
+    private void row(@Nullable Object[] values, @Nullable String user) {
         if (format == Format.JSON) {
             out.writeStartObject();
             for (int i = 0; i < values.length; i++) {
@@ -94,6 +95,9 @@ public final class Rows implements AutoCloseable {
                 } else {
                     out.writeString((String) values[i]);
                 }
+            }
+            if (user != null) {
+                out.writeStringProperty("user", user);
             }
             out.writeEndObject().writeRaw('\n');
         } else {

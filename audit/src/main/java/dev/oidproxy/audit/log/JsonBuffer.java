@@ -5,6 +5,7 @@ import dev.oidproxy.objectid.Oid;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
@@ -99,6 +100,16 @@ final class JsonBuffer {
             }
         }
         return plain(name, kept);
+    }
+
+    /** Left out when empty. */
+    JsonBuffer texts(String name, List<String> values) {
+        if (!values.isEmpty()) {
+            beginArray(name);
+            values.forEach(value -> json.writeString(Text.printable(value)));
+            endArray();
+        }
+        return this;
     }
 
     JsonBuffer time(String name, long micros) {

@@ -74,7 +74,8 @@ final class LineEncoder {
                 .text("version", start.version())
                 .text("mode", start.mode())
                 .text("idScheme", start.idScheme())
-                .hex("generator", start.generator(), GENERATOR_DIGITS);
+                .hex("generator", start.generator(), GENERATOR_DIGITS)
+                .texts("namespaces", start.namespaces());
         end();
     }
 
@@ -211,7 +212,8 @@ final class LineEncoder {
                     .text("address", client.address())
                     .text("app", client.app())
                     .text("driver", client.driver())
-                    .text("driverVersion", client.driverVersion());
+                    .text("driverVersion", client.driverVersion())
+                    .text("user", client.user());
             end();
         }
         return begin(type, timing.arrived())

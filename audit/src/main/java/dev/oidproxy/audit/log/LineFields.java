@@ -45,7 +45,11 @@ final class LineFields {
     @Nullable
     String proxy, type, command, ns, w, session, reason, outcome, idAt, bound;
     @Nullable
-    String version, mode, idScheme, generator, address, app, driver, driverVersion;
+    String version, mode, idScheme, generator, address, app, driver, driverVersion, user;
+
+    @Nullable
+    List<String> namespaces;
+
     @Nullable
     QueryFields query, previousQuery;
 
@@ -100,7 +104,7 @@ final class LineFields {
             case "end" -> new Event.End(at);
             case "seal" -> null;
             case "client" -> {
-                clients.put(new Client(conn, need(address, "address"), app, driver, driverVersion));
+                clients.put(new Client(conn, need(address, "address"), app, driver, driverVersion, user));
                 yield null;
             }
             default -> request(at, clients.get(conn), times);
@@ -130,7 +134,18 @@ final class LineFields {
         check(file > 0, "it has no file");
         String scheme = need(idScheme, "idScheme");
         long bytes = need(generator(), "generator");
-        return new Event.Start(at, process, need(version, "version"), need(mode, "mode"), scheme, bytes);
+        return new Event.Start(
+                at,
+                process,
+                need(version, "version"),
+                need(mode, "mode"),
+                scheme,
+                bytes,
+                namespaces == null
+                        ? List.of()
+                        : namespaces.stream()
+                                .map(pattern -> need(pattern, "namespaces"))
+                                .toList());
     }
 
     private Event write(Timing timing, Client client) {

@@ -13,6 +13,7 @@ import dev.oidproxy.codec.WriteType;
 import dev.oidproxy.proxy.internal.diagnostics.ProtocolException;
 import dev.oidproxy.proxy.internal.events.EventStream;
 import dev.oidproxy.proxy.internal.events.LogListener;
+import dev.oidproxy.proxy.internal.events.LogScope;
 import dev.oidproxy.proxy.internal.events.Pending;
 import dev.oidproxy.proxy.internal.events.PendingEnd;
 import dev.oidproxy.proxy.internal.net.Connection;
@@ -38,9 +39,9 @@ public final class CommandRouter {
     private final CollectionKinds collections;
     private final EventStream events;
     private final LogListener log;
-    private final boolean guardsIdentity;
+    private final LogScope scope;
+    private final Logins logins;
 
-    /** @param guardsIdentity whether to refuse logins that would use the proxy's certificate */
     public CommandRouter(
             WritePath writes,
             ReadPath reads,
@@ -48,14 +49,16 @@ public final class CommandRouter {
             CollectionKinds collections,
             EventStream events,
             LogListener log,
-            boolean guardsIdentity) {
+            LogScope scope,
+            Logins logins) {
         this.writes = writes;
         this.reads = reads;
         this.topology = topology;
         this.collections = collections;
         this.events = events;
         this.log = log;
-        this.guardsIdentity = guardsIdentity;
+        this.scope = scope;
+        this.logins = logins;
     }
 
     public RequestHandler handlerFor(Connection connection, Member member) {
@@ -95,16 +98,16 @@ public final class CommandRouter {
         Document command = request.message().command();
         String name = command.first().name();
         WriteType write = WriteType.of(name);
-        if (guardsIdentity && Logins.usesCertificate(name, command)) {
+        if (logins.refuses(name, command)) {
             request.refuse(AUTHENTICATION_FAILED, "AuthenticationFailed", Logins.REFUSAL);
         } else if (Commands.isHello(name)) {
             peer.introduce(command);
-            request.forward(new HelloExchange(peer.member(), command, topology));
+            logins.forward(request, name, new HelloExchange(peer.member(), command, topology), peer);
         } else if (request.message().header().opcode() == Header.OP_QUERY) {
             if (write != null) {
                 return Reason.LEGACY_OPCODE;
             }
-            request.forward(Exchange.PLAIN);
+            logins.forward(request, name, Exchange.PLAIN, peer);
         } else if (write != null) {
             routeWrite(request, WriteCommand.read(write, request.message()), peer);
         } else {
@@ -116,7 +119,7 @@ public final class CommandRouter {
     private void routeWrite(Request request, WriteCommand command, Peer peer) {
         if (command.spans().isEmpty()) {
             request.forward(Exchange.PLAIN);
-        } else if (log.refusesWrites()) {
+        } else if (log.refusesWrites() && scope.includes(command)) {
             request.refuse(OUT_OF_DISK_SPACE, "OutOfDiskSpace", LOG_FAILING);
         } else {
             writes.handle(request, command, peer);
@@ -133,12 +136,12 @@ public final class CommandRouter {
                 request.forward(end == null ? Exchange.PLAIN : new RecordedExchange(end, log, 0, () -> {}));
             }
             case "create", "drop", "dropDatabase", "renameCollection" -> request.forward(collections.change());
-            default -> request.forward(Exchange.PLAIN);
+            default -> logins.forward(request, name, Exchange.PLAIN, peer);
         }
     }
 
     private void recordUnread(Client client, Reason reason) {
-        if (guardsIdentity && reason != Reason.LEGACY_OPCODE) {
+        if (logins.guardsIdentity() && reason != Reason.LEGACY_OPCODE) {
             throw new ProtocolException("a request could not be read, so it might log in with the proxy's certificate");
         }
         if (log.refusesWrites()) {

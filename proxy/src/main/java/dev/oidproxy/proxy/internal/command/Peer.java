@@ -5,6 +5,7 @@ import dev.oidproxy.codec.Document;
 import dev.oidproxy.codec.Field;
 import dev.oidproxy.proxy.internal.net.Connection;
 import dev.oidproxy.proxy.internal.topology.Member;
+import org.jspecify.annotations.Nullable;
 
 /** Who is on a client connection, and which member it leads to. */
 final class Peer {
@@ -35,6 +36,11 @@ final class Peer {
         return client;
     }
 
+    void loggedInAs(@Nullable String user) {
+        client = new Client(
+                client.connection(), client.address(), client.app(), client.driver(), client.driverVersion(), user);
+    }
+
     /** Like the server, takes only the first handshake that has details. */
     void introduce(Document hello) {
         Field details = hello.get("client");
@@ -47,7 +53,8 @@ final class Peer {
                 client.address(),
                 details.document().get("application").document().get("name").text(),
                 driver.get("name").text(),
-                driver.get("version").text());
+                driver.get("version").text(),
+                client.user());
         introduced = true;
     }
 }

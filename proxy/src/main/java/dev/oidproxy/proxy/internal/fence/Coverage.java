@@ -2,13 +2,11 @@ package dev.oidproxy.proxy.internal.fence;
 
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.config.Settings;
-import java.util.Arrays;
+import dev.oidproxy.config.internal.Wildcards;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,24 +23,13 @@ public final class Coverage {
 
     Coverage(Settings.Fence settings) {
         this.apps = settings.apps();
-        this.namespaces = anyOf(settings.namespaces());
+        this.namespaces = Wildcards.anyOf(settings.namespaces());
         // A star may stand for the dot too, so nothing after the first one limits the database.
-        this.databases = anyOf(settings.namespaces().stream()
+        this.databases = Wildcards.anyOf(settings.namespaces().stream()
                 .map(pattern -> pattern.replaceFirst("(?s)(?<=\\*).*|\\..*", ""))
                 .toList());
         unmatchedPatterns.addAll(settings.namespaces());
         unmatchedApps.addAll(apps);
-    }
-
-    private static Predicate<String> anyOf(List<String> wildcards) {
-        String regex = wildcards.stream()
-                .map(wildcard -> Arrays.stream(wildcard.split("\\*", -1))
-                        .map(Pattern::quote)
-                        .collect(Collectors.joining(".*")))
-                .collect(Collectors.joining("|"));
-        return wildcards.isEmpty()
-                ? name -> false
-                : Pattern.compile(regex, Pattern.DOTALL).asMatchPredicate();
     }
 
     /** Whether this application's reads of the namespace are to be fenced. */
@@ -71,7 +58,7 @@ public final class Coverage {
 
     /** Called once for each covered namespace. */
     void met(String namespace) {
-        unmatchedPatterns.removeIf(pattern -> anyOf(List.of(pattern)).test(namespace));
+        unmatchedPatterns.removeIf(pattern -> Wildcards.anyOf(List.of(pattern)).test(namespace));
     }
 
     /** Warns of each name once, however often it is called. */

@@ -94,6 +94,16 @@ public final class Request {
         }
     }
 
+    /** Sends a command of the proxy's own right behind this one. Later requests wait for its answer. */
+    public void forwardAndAsk(Exchange exchange, Document command, Consumer<Document> onReply) {
+        connection.forward(frame, expectsReply, mayStream, exchange);
+        connection.holdRequests(() -> {});
+        ask(command, reply -> {
+            onReply.accept(reply);
+            connection.resumeRequests();
+        });
+    }
+
     /** Answers with an error. A ping goes to the server instead, which keeps the answer's place among the replies. */
     public void refuse(int code, String codeName, String why) {
         if (!expectsReply) {
