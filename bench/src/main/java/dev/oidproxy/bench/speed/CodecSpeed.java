@@ -10,7 +10,7 @@ import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** Runs {@link AddIdsBenchmark} in rounds, so that its methods are compared at like moments. */
+/** Runs the JMH benchmarks: {@link AddIdsBenchmark} in rounds, so that its methods are compared at like moments. */
 final class CodecSpeed {
     private static final int ROUNDS = 5;
 
@@ -21,14 +21,13 @@ final class CodecSpeed {
     static void print(List<String> jvmOptions) throws RunnerException {
         List<Round> rounds = new ArrayList<>();
         while (rounds.size() < ROUNDS) {
-            RunResult add = run("walkAndAddIds", jvmOptions);
+            RunResult add = run(AddIdsBenchmark.class, "walkAndAddIds", jvmOptions);
             rounds.add(new Round(
-                    score(run("copy", jvmOptions)),
-                    score(run("walk", jvmOptions)),
+                    score(run(AddIdsBenchmark.class, "copy", jvmOptions)),
+                    score(run(AddIdsBenchmark.class, "walk", jvmOptions)),
                     score(add),
-                    score(run("decodeAndEncode", jvmOptions)),
-                    Objects.requireNonNull(add.getSecondaryResults().get("gc.alloc.rate.norm"))
-                            .getScore()));
+                    score(run(AddIdsBenchmark.class, "decodeAndEncode", jvmOptions)),
+                    allocated(add)));
         }
         Samples copy = Samples.of(rounds, Round::copy);
         Samples add = Samples.of(rounds, Round::add);
@@ -47,9 +46,23 @@ final class CodecSpeed {
                         .format("%.0f"));
     }
 
-    private static RunResult run(String method, List<String> jvmOptions) throws RunnerException {
+    static void printWholePath(List<String> jvmOptions) throws RunnerException {
+        for (String command : List.of("insert", "pointRead")) {
+            RunResult result = run(WholePathBenchmark.class, command, jvmOptions);
+            System.out.printf(
+                    "Whole path, %s: %.0f bytes allocated, %.1f microseconds a round trip%n",
+                    command, allocated(result), score(result));
+        }
+    }
+
+    private static double allocated(RunResult result) {
+        return Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm"))
+                .getScore();
+    }
+
+    private static RunResult run(Class<?> benchmark, String method, List<String> jvmOptions) throws RunnerException {
         return new Runner(new OptionsBuilder()
-                        .include(AddIdsBenchmark.class.getName() + "." + method + "$")
+                        .include(benchmark.getName() + "." + method + "$")
                         .jvmArgs(jvmOptions.toArray(String[]::new))
                         .addProfiler(GCProfiler.class)
                         .verbosity(VerboseMode.SILENT)

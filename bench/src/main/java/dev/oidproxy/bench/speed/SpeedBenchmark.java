@@ -29,7 +29,7 @@ public final class SpeedBenchmark implements Callable<Integer> {
 
     @Option(
             names = "--only",
-            description = "Only the parts whose name holds this text, such as single, memory, start or codec.")
+            description = "Only the parts whose name holds this text, such as single, memory, start, codec or path.")
     String only = "";
 
     public static void main(String[] arguments) {
@@ -73,6 +73,9 @@ public final class SpeedBenchmark implements Callable<Integer> {
         }
         if ("codec".contains(only)) {
             CodecSpeed.print(jvmOptions);
+        }
+        if ("path".contains(only)) {
+            CodecSpeed.printWholePath(jvmOptions);
         }
         return 0;
     }
