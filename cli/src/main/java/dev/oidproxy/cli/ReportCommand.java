@@ -41,7 +41,10 @@ final class ReportCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Parameters(arity = "0..*", paramLabel = "DIR", description = "Audit directories or files, read as one log.")
+    @Parameters(
+            arity = "0..*",
+            paramLabel = "DIR",
+            description = "Audit directories or files, read as one log. - is standard input.")
     private List<Path> logs = new ArrayList<>();
 
     @Option(

@@ -23,7 +23,11 @@ final class TraceCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "ID", description = "An ObjectId.")
     private Oid id;
 
-    @Parameters(index = "1..*", arity = "1..*", paramLabel = "DIR", description = "Audit directories or files.")
+    @Parameters(
+            index = "1..*",
+            arity = "1..*",
+            paramLabel = "DIR",
+            description = "Audit directories or files. - is standard input.")
     private List<Path> logs;
 
     @Option(names = "--format", paramLabel = "text|json", description = "Text by default.")

@@ -2,6 +2,7 @@ package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.internal.pipeline.Detector;
 import dev.oidproxy.audit.internal.pipeline.Limits;
+import dev.oidproxy.audit.log.Damage;
 import dev.oidproxy.objectid.Oid;
 import java.time.Instant;
 import java.util.List;
@@ -112,6 +113,16 @@ public record Finding(
             this.sentence = sentence;
             this.advice = advice;
             this.detector = detector;
+        }
+
+        /** The finding that a {@linkplain Damage#isFault fault} of the log raises. */
+        public static Kind of(Damage damage) {
+            return AUDIT_GAP;
+        }
+
+        /** Whether it says that the log itself is not to be relied on, which every command that reads one tells. */
+        public boolean concernsTheLog() {
+            return this == AUDIT_GAP;
         }
 
         /** What a verdict says of it, without a capital or a full stop. */

@@ -28,8 +28,9 @@ record GapDetector(Findings findings, Limits limits) implements Detector {
     @Override
     public void damaged(Damage damage) {
         if (damage.isFault()) {
-            String subject = Text.label(damage.kind()) + " of proxy " + damage.proxy();
-            findings.of(Finding.Kind.AUDIT_GAP, subject, damage.detail())
+            String subject = Text.label(damage.kind())
+                    + (damage.file() == null ? " of proxy " + damage.proxy() : " " + damage.file());
+            findings.of(Finding.Kind.of(damage), subject, damage.detail())
                     .add(Math.max(1, damage.count()), damage.time(), null, null);
         }
     }

@@ -4,6 +4,7 @@ import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
+import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.internal.pipeline.EventSink;
 import dev.oidproxy.audit.internal.pipeline.LogSource;
 import dev.oidproxy.audit.internal.pipeline.Pipeline;
@@ -31,6 +32,19 @@ public final class Export {
             Writer out,
             Consumer<String> warnings)
             throws IOException {
+        write(logs, namespaces, outcomes, format, out, warnings, fault -> {});
+    }
+
+    /** @param faults is told what {@code report} would find wrong with the log itself */
+    public static void write(
+            List<Path> logs,
+            Predicate<String> namespaces,
+            Set<Outcome> outcomes,
+            Rows.Format format,
+            Writer out,
+            Consumer<String> warnings,
+            Consumer<Finding.Kind> faults)
+            throws IOException {
         Rows rows = new Rows(out, format, List.of());
         Timestamps timestamps = new Timestamps();
         var sink = new EventSink() {
@@ -51,8 +65,11 @@ public final class Export {
                 if (entry.event() instanceof Event.Start start) {
                     start.scope().ifPresent(warnings);
                 }
-                unread += entry.event() instanceof Event.Unread ? 1 : 0;
-                if (entry.event() instanceof Event.Gap gap) {
+                if (entry.event() instanceof Event.Unread) {
+                    unread++;
+                    faults.accept(Finding.Kind.AUDIT_GAP);
+                } else if (entry.event() instanceof Event.Gap gap) {
+                    faults.accept(Finding.Kind.AUDIT_GAP);
                     warnings.accept("the log could not be written from " + timestamps.format(gap.from()) + " to "
                             + timestamps.format(gap.time()) + "; documents lost from it: " + gap.documents());
                 }
@@ -61,6 +78,9 @@ public final class Export {
             @Override
             public void damaged(Damage damage) {
                 warnings.accept(damage.detail());
+                if (damage.isFault()) {
+                    faults.accept(Finding.Kind.of(damage));
+                }
             }
         };
         Pipeline.read(LogSource.of(logs, entry -> {}, fraction -> {}), sink).ifPresent(warnings);

@@ -22,7 +22,7 @@ final class LineDecoder {
 
     /**
      * @param file the file's number in a start record, else 0
-     * @param event null for a seal, and for a client record, which only serves later lines
+     * @param event null for a seal, an unknown type, and a client record, which only serves later lines
      */
     record Line(
             String proxy,
@@ -30,7 +30,8 @@ final class LineDecoder {
             long time,
             int file,
             boolean seal,
-            @Nullable Event event) {}
+            @Nullable Event event,
+            @Nullable String unknownType) {}
 
     static final class BadLine extends Exception {
         private static final long serialVersionUID = 1L;
@@ -43,14 +44,11 @@ final class LineDecoder {
         }
     }
 
-    Line decode(Lines lines) throws BadLine {
-        if (lines.isTooLong()) {
-            throw new BadLine("it is longer than any record", false);
-        }
+    Line decode(byte[] bytes, int start, int length) throws BadLine {
         LineFields fields = new LineFields();
         String fault;
         try {
-            JSON.withValueToUpdate(fields).readValue(lines.bytes(), lines.start(), lines.length());
+            JSON.withValueToUpdate(fields).readValue(bytes, start, length);
             return fields.line(timestamps, clients);
         } catch (JacksonException e) {
             fault = "it is not the JSON of a record";

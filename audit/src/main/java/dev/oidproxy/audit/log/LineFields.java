@@ -97,6 +97,7 @@ final class LineFields {
         check(v == LineEncoder.FORMAT && n > 0, "it is not an audit record");
         String process = need(proxy, "proxy");
         long at = times.parse(need(time, "time"));
+        String unknownType = null;
         Event event = switch (need(type, "type")) {
             case "server" -> new Event.Server(at, need(address, "address"), mongos, generator(), clockOffsetMicros);
             case "gap" -> new Event.Gap(at, times.parse(need(since, "since")), records, documents);
@@ -107,9 +108,13 @@ final class LineFields {
                 clients.put(new Client(conn, need(address, "address"), app, driver, driverVersion, user));
                 yield null;
             }
-            default -> request(at, clients.get(conn), times);
+            case "write", "transaction", "poll", "unread", "unfenced" -> request(at, clients.get(conn), times);
+            default -> {
+                unknownType = type;
+                yield null;
+            }
         };
-        return new Line(process, n, at, file, "seal".equals(type), event);
+        return new Line(process, n, at, file, "seal".equals(type), event, unknownType);
     }
 
     /** A lost client record is reported as missing, and costs the writes after it only their names. */

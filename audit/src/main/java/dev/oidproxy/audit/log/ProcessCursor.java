@@ -3,12 +3,13 @@ package dev.oidproxy.audit.log;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.log.Damage.Kind;
+import dev.oidproxy.audit.log.LineDecoder.BadLine;
 import dev.oidproxy.audit.log.LineDecoder.Line;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -18,29 +19,34 @@ import org.jspecify.annotations.Nullable;
 final class ProcessCursor implements Closeable {
     private final ProcessLog process;
     private final Consumer<Damage> damage;
+    private final BadLines bad = new BadLines();
+    private final ProcessLines lines;
     private final LineDecoder decoder = new LineDecoder();
     private final Queue<Event> ready = new ArrayDeque<>();
     private final ArrivalOrder order = new ArrivalOrder(0, ready::add);
+    private final Map<LogInput, Tally> missing = new LinkedHashMap<>();
 
-    private @Nullable FileCursor file;
-    private int filesDone;
-    private long bytesDone;
+    private @Nullable Tally unknown;
     private boolean started;
     private boolean ended;
     private boolean exhausted;
     private int lastFile;
+    private @Nullable LogInput lastInput;
     private long lastLine;
     private long lastTime;
 
-    // Of the present file, which reports its damage once.
-    private long badLinesBefore;
-    private long missing;
-    private long firstMissing;
-    private long firstMissingTime;
+    /** Records of one kind, which are reported together, with the time and the place of the first. */
+    private record Tally(long count, long time, String first) {
+        Tally plus(Tally later) {
+            return new Tally(count + later.count, time, first);
+        }
+    }
 
     ProcessCursor(ProcessLog process, Consumer<Damage> damage) {
         this.process = process;
         this.damage = damage;
+        this.lines = new ProcessLines(process, bad);
+        process.badLines().files().forEach(bad::add);
     }
 
     String proxy() {
@@ -54,12 +60,11 @@ final class ProcessCursor implements Closeable {
     /** Reads on until an event is ready; false if none is left. */
     boolean hasNext() throws IOException {
         while (ready.isEmpty() && !exhausted) {
-            if (file != null) {
-                readLine(file);
-            } else if (filesDone < process.files().size()) {
-                openFile();
+            RawLine raw = lines.next();
+            if (raw == null) {
+                finish();
             } else {
-                finishProcess();
+                accept(raw, decode(raw));
             }
         }
         return !ready.isEmpty();
@@ -73,89 +78,86 @@ final class ProcessCursor implements Closeable {
         return ready.remove();
     }
 
-    long bytesRead() throws IOException {
-        return bytesDone + (file == null ? 0 : file.position());
+    long linesRead() {
+        return lines.read();
     }
 
-    private void openFile() throws IOException {
+    private @Nullable Line decode(RawLine raw) {
         try {
-            file = new FileCursor(process.files().get(filesDone).path(), decoder);
-        } catch (NoSuchFileException prunedMeanwhile) {
-            bytesDone += process.files().get(filesDone++).size();
+            return decoder.decode(raw.bytes(), raw.start(), raw.length());
+        } catch (BadLine e) {
+            bad.add(raw.input(), raw.lineNumber(), String.valueOf(e.getMessage()));
+            return null;
         }
     }
 
-    private void readLine(FileCursor from) throws IOException {
-        Line line = from.next(Long.MAX_VALUE);
+    /**
+     * Every line of the process passes here once, in the order of its number.
+     *
+     * @param line null if it cannot be decoded, which has been counted
+     */
+    private void accept(RawLine raw, @Nullable Line line) throws IOException {
+        checkNumbers(raw, line);
         if (line == null) {
-            finishFile(from);
-        } else if (!line.proxy().equals(process.proxy())) {
-            from.reject("it belongs to another proxy process; keep each process's files apart");
-        } else {
-            checkNumbers(line, from);
-            Event event = line.event();
-            if (event != null && !(started && event instanceof Event.Start)) {
-                started |= event instanceof Event.Start;
-                ended = event instanceof Event.End;
-                order.accept(event);
-            }
+            return;
+        }
+        if (line.unknownType() != null) {
+            String first = "'" + line.unknownType() + "' at " + raw.file() + ", line " + raw.lineNumber();
+            Tally one = new Tally(1, line.time(), first);
+            unknown = unknown == null ? one : unknown.plus(one);
+        }
+        Event event = line.event();
+        if (event != null && !(started && event instanceof Event.Start)) {
+            started |= event instanceof Event.Start;
+            ended = event instanceof Event.End;
+            order.accept(event);
         }
     }
 
-    private void checkNumbers(Line line, FileCursor from) throws IOException {
-        long skipped = line.number() - lastLine - 1;
-        if (skipped > 0 && line.file() > lastFile + 1) {
-            filesAreMissing(line, from.path(), skipped);
-        } else if (skipped < 0) {
-            from.reject("it is out of sequence, and may be a repeat");
-        } else if (skipped > from.badLines() - badLinesBefore) {
-            if (missing == 0) {
-                firstMissing = lastLine + 1;
-                firstMissingTime = line.time();
-            }
-            missing += skipped - (from.badLines() - badLinesBefore);
+    private void checkNumbers(RawLine raw, @Nullable Line line) throws IOException {
+        long skipped = raw.n() - lastLine - 1;
+        int file = line == null ? 0 : line.file();
+        lastTime = line == null ? lastTime : Math.max(lastTime, line.time());
+        if (skipped > 0 && file > lastFile + 1) {
+            filesAreMissing(file, raw, skipped);
+        } else if (skipped > raw.badBefore()) {
+            String first = "from number " + (lastLine + 1) + " on, in or before " + raw.file();
+            missing.merge(raw.input(), new Tally(skipped - raw.badBefore(), lastTime, first), Tally::plus);
         }
-        badLinesBefore = from.badLines();
-        lastLine = line.number();
-        lastFile = line.file() > 0 ? line.file() : lastFile;
-        lastTime = Math.max(lastTime, line.time());
+        lastLine = raw.n();
+        lastFile = file > 0 ? file : lastFile;
+        lastInput = raw.input();
     }
 
-    private void filesAreMissing(Line start, Path path, long records) throws IOException {
-        Optional<ProcessFiles.Member> member = ProcessFiles.member(path);
-        boolean pruned = member.isPresent() && member.get().process().isPruned(start.file() - 1);
-        int files = start.file() - lastFile - 1;
-        String what = Words.count(files, "file") + " with " + Words.count(records, "record") + " before " + path;
-        long time = Math.max(lastTime, start.time());
+    private void filesAreMissing(int file, RawLine start, long records) throws IOException {
+        Optional<ProcessFiles.Member> member = start.input().member();
+        boolean pruned = member.isPresent() && member.get().process().isPruned(file - 1);
+        int files = file - lastFile - 1;
+        String what =
+                Words.count(files, "file") + " with " + Words.count(records, "record") + " before " + start.file();
         report(
                 pruned ? Kind.RETENTION : Kind.MISSING_FILES,
-                time,
+                lastTime,
                 files,
                 (pruned ? "retention deleted " : "missing: ") + what);
     }
 
-    private void finishFile(FileCursor finished) throws IOException {
-        if (finished.badLines() > 0) {
-            String more = finished.badLines() > 1 ? " (the first of " + finished.badLines() + " bad lines)" : "";
-            report(Kind.BAD_LINES, lastTime, finished.badLines(), finished.firstFault() + more);
-        }
-        if (missing > 0) {
-            String detail = "missing: " + Words.count(missing, "record") + " from number " + firstMissing
-                    + " on, in or before ";
-            report(Kind.MISSING_RECORDS, firstMissingTime, missing, detail + finished.path());
-        }
-        missing = 0;
-        badLinesBefore = 0;
-        bytesDone += process.files().get(filesDone++).size();
-        close();
-    }
-
-    private void finishProcess() {
+    private void finish() {
         exhausted = true;
         order.drain();
-        if (!ended && !process.running()) {
-            String detail = process.files().get(filesDone - 1).path()
-                    + " has no end record: the proxy was killed, or what it wrote later is not here";
+        bad.files().forEach(file -> report(Kind.BAD_LINES, lastTime, file.count(), file.detail()));
+        for (Tally hole : missing.values()) {
+            String detail = "missing: " + Words.count(hole.count(), "record") + " " + hole.first();
+            report(Kind.MISSING_RECORDS, hole.time(), hole.count(), detail);
+        }
+        if (unknown != null) {
+            String detail = "passed over: " + Words.count(unknown.count(), "record") + " of an unknown type, first "
+                    + unknown.first() + "; use a newer version";
+            report(Kind.UNKNOWN_RECORDS, unknown.time(), unknown.count(), detail);
+        }
+        if (!ended && !process.running() && lastInput != null) {
+            String detail =
+                    lastInput.name() + " has no end record: the proxy was killed, or what it wrote later is not here";
             report(Kind.UNCLEAN_STOP, lastTime, 1, detail);
         }
     }
@@ -166,9 +168,6 @@ final class ProcessCursor implements Closeable {
 
     @Override
     public void close() throws IOException {
-        if (file != null) {
-            file.close();
-            file = null;
-        }
+        lines.close();
     }
 }

@@ -9,12 +9,13 @@ import dev.oidproxy.audit.analysis.Observer;
 import dev.oidproxy.audit.export.Rows;
 import dev.oidproxy.audit.internal.pipeline.LogSource;
 import dev.oidproxy.audit.internal.pipeline.Source;
+import dev.oidproxy.audit.log.LogReader;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 
 /**
  * Lists the documents that pollers went past. The log is read twice: whether a reader is a poller, and whether it
@@ -34,11 +35,34 @@ public final class Misses {
     public static List<String> write(
             List<Path> logs, Selection selection, Set<Outcome> outcomes, Rows.Format format, Writer out)
             throws IOException {
-        Rows rows = new Rows(out, format, FURTHER_COLUMNS);
-        Source source = LogSource.of(logs, entry -> {}, fraction -> {});
+        return write(logs, selection, outcomes, format, out, fault -> {});
+    }
+
+    /** @param faults is told what {@code report} would find wrong with the log itself, before any row is written */
+    public static List<String> write(
+            List<Path> logs,
+            Selection selection,
+            Set<Outcome> outcomes,
+            Rows.Format format,
+            Writer out,
+            Consumer<Finding.Kind> faults)
+            throws IOException {
+        try (LogReader log = LogReader.open(logs)) {
+            Source source = LogSource.of(log, entry -> {}, fraction -> {});
+            return write(source, selection, outcomes, new Rows(out, format, FURTHER_COLUMNS), faults);
+        }
+    }
+
+    private static List<String> write(
+            Source source, Selection selection, Set<Outcome> outcomes, Rows rows, Consumer<Finding.Kind> faults)
+            throws IOException {
         Analysis hindsight = new Analysis(Observer.NONE);
         Review.feed(source, selection, hindsight);
         List<Finding> findings = hindsight.finish().findings();
+        findings.stream()
+                .map(Finding::kind)
+                .filter(Finding.Kind::concernsTheLog)
+                .forEach(faults);
         if (findings.stream().anyMatch(finding -> finding.kind() == Finding.Kind.MISSED_BY_READER)) {
             Analysis again = new Analysis(new Observer() {
                 @Override
@@ -53,10 +77,7 @@ public final class Misses {
             again.finish();
         }
         rows.close();
-        Stream<String> gaps = findings.stream()
-                .filter(finding -> finding.kind() == Finding.Kind.AUDIT_GAP)
-                .map(Finding::evidence);
-        return Stream.concat(gaps, hindsight.readerLimits().stream()).toList();
+        return Review.warnings(findings, hindsight);
     }
 
     private static void write(Miss miss, Rows rows) {

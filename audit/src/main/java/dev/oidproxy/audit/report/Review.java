@@ -1,6 +1,7 @@
 package dev.oidproxy.audit.report;
 
 import dev.oidproxy.audit.analysis.Analysis;
+import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.audit.internal.pipeline.LogSource;
 import dev.oidproxy.audit.internal.pipeline.Pipeline;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import java.util.stream.Stream;
 
 /** Reads logs, a list of ids or any other source into a {@link Report}. */
 public final class Review {
@@ -40,6 +42,14 @@ public final class Review {
         Analysis analysis = new Analysis(plots);
         boolean timed = feed(source, selection, analysis);
         return new Report(analysis.finish(), plots, timed);
+    }
+
+    /** For the commands that show no findings: sentences on what the log lacks, and on the limits that were reached. */
+    static List<String> warnings(List<Finding> findings, Analysis analysis) {
+        Stream<String> faults = findings.stream()
+                .filter(finding -> finding.kind().concernsTheLog())
+                .map(Finding::evidence);
+        return Stream.concat(faults, analysis.readerLimits().stream()).toList();
     }
 
     /** Returns whether all of the source's ids had arrival times. */

@@ -6,6 +6,7 @@ import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Finding;
+import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.audit.internal.pipeline.LogSource;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
@@ -71,15 +72,15 @@ public record Trace(
         return of(id, logs, progress, warning -> {});
     }
 
-    /** The warnings are sentences on limits that may have left an outcome or a miss unknown. */
+    /** The warnings are sentences on faults of the log, and on limits, that may have left an outcome or a miss unknown. */
     public static Trace of(Oid id, List<Path> logs, DoubleConsumer progress, Consumer<String> warnings)
             throws IOException {
         Tracer tracer = new Tracer(id);
         Analysis analysis = new Analysis(tracer);
         Review.feed(LogSource.of(logs, tracer::attempted, progress), Selection.ALL, analysis);
-        Trace trace = tracer.conclude(analysis);
-        analysis.readerLimits().forEach(warnings);
-        return trace;
+        Summary summary = analysis.finish();
+        Review.warnings(summary.findings(), analysis).forEach(warnings);
+        return tracer.conclude(analysis, summary);
     }
 
     public void writeJson(PrintWriter out) {

@@ -95,8 +95,7 @@ final class Tracer implements Observer {
         }
     }
 
-    Trace conclude(Analysis analysis) {
-        Summary summary = analysis.finish();
+    Trace conclude(Analysis analysis, Summary summary) {
         String name = Oid.generatorHex(id.generator());
         Summary.GeneratorRow row = summary.generators().stream()
                 .filter(generator -> generator.generator().equals(name))

@@ -31,16 +31,24 @@ public final class LogSource {
 
     /** @param attempts sees each entry as it was logged, before transactions and retries are settled */
     public static Source of(List<Path> logs, Consumer<Entry> attempts, DoubleConsumer progress) {
-        return pipeline -> new LogSource().read(logs, attempts.andThen(pipeline::entry), pipeline::damaged, progress);
+        return pipeline -> {
+            try (LogReader log = LogReader.open(logs)) {
+                of(log, attempts, progress).read(pipeline);
+            }
+        };
+    }
+
+    /** Gives the same each time that it is read, even if the log came through a pipe or is still growing. */
+    public static Source of(LogReader log, Consumer<Entry> attempts, DoubleConsumer progress) {
+        return pipeline -> new LogSource().read(log, attempts.andThen(pipeline::entry), pipeline::damaged, progress);
     }
 
     /** As {@link LogReader#read}, whose consumers are called on this thread and in the same order. */
-    private void read(List<Path> logs, Consumer<Entry> entries, Consumer<Damage> damage, DoubleConsumer progress)
+    private void read(LogReader log, Consumer<Entry> entries, Consumer<Damage> damage, DoubleConsumer progress)
             throws IOException {
         FutureTask<Boolean> reading = new FutureTask<>(() -> {
             try {
-                LogReader.read(
-                        logs,
+                log.read(
                         entry -> add(() -> entries.accept(entry), entry.event().weight()),
                         found -> add(() -> damage.accept(found), 1),
                         fraction -> add(() -> progress.accept(fraction), 1));

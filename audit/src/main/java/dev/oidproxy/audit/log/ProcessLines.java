@@ -1,0 +1,107 @@
+package dev.oidproxy.audit.log;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** The lines of one process, each once and in the order of their numbers, from however many files and copies. */
+final class ProcessLines implements Closeable {
+    /** Of two copies of a line the longer comes first, since the other may have been cut. */
+    static final Comparator<RawLine> ORDER =
+            Comparator.comparingLong(RawLine::n).thenComparingInt(line -> -line.length());
+
+    private record Head(RawLine line, int place, Stretch.Cursor rest) {}
+
+    private final Queue<Stretch> waiting;
+    private final Queue<Head> open =
+            new PriorityQueue<>(Comparator.comparing(Head::line, ORDER).thenComparingInt(Head::place));
+    private final BadLines bad;
+    private @Nullable Head taken;
+    private int opened;
+    private long read;
+
+    // The last line given.
+    private long n;
+    private byte[] bytes = new byte[1024];
+    private int length;
+
+    ProcessLines(ProcessLog process, BadLines bad) {
+        this.waiting = new ArrayDeque<>(process.stretches().stream()
+                .sorted(Comparator.comparingLong(Stretch::first))
+                .toList());
+        this.bad = bad;
+    }
+
+    /** Null at the end. */
+    @Nullable
+    RawLine next() throws IOException {
+        RawLine line = lowest();
+        for (; line != null && line.n() == n; line = lowest()) {
+            if (!repeatsTheLast(line)) {
+                bad.add(line.input(), line.lineNumber(), "it differs from another line with the number " + n);
+            }
+        }
+        if (line != null) {
+            n = line.n();
+            length = line.length();
+            bytes = length > bytes.length ? new byte[length] : bytes;
+            System.arraycopy(line.bytes(), line.start(), bytes, 0, length);
+        }
+        return line;
+    }
+
+    /** Repeats included. */
+    long read() {
+        return read;
+    }
+
+    private boolean repeatsTheLast(RawLine line) {
+        int shared = Math.min(length, line.length());
+        return Arrays.equals(line.bytes(), line.start(), line.start() + line.length(), bytes, 0, shared);
+    }
+
+    private @Nullable RawLine lowest() throws IOException {
+        if (taken != null) {
+            advance(taken.rest(), taken.place());
+        }
+        while (!waiting.isEmpty()
+                && (open.isEmpty()
+                        || waiting.element().first() <= open.element().line().n())) {
+            advance(waiting.remove().open(bad), opened++);
+        }
+        taken = open.poll();
+        if (taken == null) {
+            return null;
+        }
+        read++;
+        return taken.line();
+    }
+
+    private void advance(Stretch.Cursor cursor, int place) throws IOException {
+        RawLine line = null;
+        try {
+            line = cursor.next();
+        } finally {
+            if (line == null) {
+                cursor.close();
+            } else {
+                open.add(new Head(line, place, cursor));
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (taken != null) {
+            taken.rest().close();
+        }
+        for (Head head : open) {
+            head.rest().close();
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package dev.oidproxy.audit.log;
+
+import dev.oidproxy.audit.log.Damage.Kind;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Finds out which processes' lines the files hold, and which files give nothing. It goes by contents, since files may
+ * have been renamed, copied, joined or mixed.
+ */
+final class Survey {
+    private static final int MAX_PROCESSES = 100_000;
+
+    /** A proxy writes the first line of a file right after it has made it. */
+    private static final long FIRST_LINE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private final LineSorter sorter;
+    private final LineDecoder decoder = new LineDecoder();
+    private final Map<String, ProcessLog> processes = new HashMap<>();
+    private final Map<ProcessFiles, Boolean> running = new HashMap<>();
+    private final Map<Path, FileSurvey> files = new LinkedHashMap<>();
+    private final List<Damage> damage = new ArrayList<>();
+
+    /**
+     * @param processes in the order in which they began
+     * @param damage of the files that belong to no process
+     */
+    record Result(List<ProcessLog> processes, List<Damage> damage) {}
+
+    private Survey(LineSorter sorter) {
+        this.sorter = sorter;
+    }
+
+    static Result of(List<Path> paths, LineSorter sorter) throws IOException {
+        try {
+            return new Survey(sorter).run(paths);
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    private Result run(List<Path> paths) throws IOException {
+        Map<Path, Damage> unread = new LinkedHashMap<>();
+        for (Path given : paths) {
+            Listing listing = Listing.of(given);
+            if (!survey(listing) && listing.unread.isEmpty()) {
+                throw new IOException(new LogInput(given, false).name()
+                        + " holds no audit log; name the directory that the proxy was given as --audit-dir");
+            }
+            listing.unread.forEach((path, why) -> unread.put(identity(path), unread(new LogInput(path, false), why)));
+        }
+        unread.keySet().removeAll(files.keySet());
+        damage.addAll(unread.values());
+        sorter.finish();
+        judgeFiles();
+        if (processes.isEmpty() && !damage.isEmpty() && damage.stream().allMatch(it -> it.kind() == Kind.UNREAD_FILE)) {
+            throw new IOException(damage.get(0).detail());
+        }
+        Comparator<ProcessLog> order = Comparator.comparingLong(ProcessLog::began);
+        return new Result(
+                processes.values().stream()
+                        .sorted(order.thenComparing(ProcessLog::proxy))
+                        .toList(),
+                damage);
+    }
+
+    /** Whether any of it is a log, or looks like one. */
+    private boolean survey(Listing listing) throws IOException {
+        // Before any reading, or a proxy that stops meanwhile would seem to have been killed.
+        for (LogInput input : listing.inputs.values()) {
+            isRunning(input);
+        }
+        boolean found = false;
+        for (LogInput input : listing.inputs.values()) {
+            FileSurvey file = files.get(identity(input.path()));
+            if (file == null) {
+                file = survey(input);
+                files.put(identity(input.path()), file);
+            }
+            found |= !isSomethingElse(file);
+        }
+        return found;
+    }
+
+    private FileSurvey survey(LogInput input) throws IOException {
+        FileSurvey file = pass(input);
+        if (isRunning(input)) {
+            if (isEmpty(file)) {
+                LockSupport.parkNanos(FIRST_LINE_NANOS);
+                file = pass(input);
+            }
+            if (file.owner != null) {
+                file.owner.markRunning();
+            }
+        }
+        return file;
+    }
+
+    private FileSurvey pass(LogInput input) {
+        FileSurvey file = new FileSurvey(input, this::process, sorter, decoder);
+        file.run();
+        return file;
+    }
+
+    private ProcessLog process(String proxy) {
+        if (processes.size() > MAX_PROCESSES) {
+            throw new UncheckedIOException(
+                    new IOException("the log has over " + MAX_PROCESSES + " proxy processes; read a part at a time"));
+        }
+        return processes.computeIfAbsent(proxy, ProcessLog::new);
+    }
+
+    private boolean isRunning(LogInput input) throws IOException {
+        ProcessFiles process = input.member().map(ProcessFiles.Member::process).orElse(null);
+        if (process != null && !running.containsKey(process)) {
+            running.put(process, process.isRunning());
+        }
+        return process != null && running.getOrDefault(process, false);
+    }
+
+    /** A file is not missed if a sound copy was read, as while it is being packed, or after logrotate has moved it. */
+    private void judgeFiles() {
+        Set<String> sound = new HashSet<>();
+        Set<String> rotated = new HashSet<>();
+        for (FileSurvey file : files.values()) {
+            if (file.owner != null && file.failure == null) {
+                sound.add(file.input.original());
+                rotated.add(file.input.unrotated());
+            }
+        }
+        for (FileSurvey file : files.values()) {
+            String original = file.input.original();
+            if (!isSomethingElse(file)) {
+                judge(file, sound.contains(original) || (isEmpty(file) && rotated.contains(original)));
+            }
+        }
+    }
+
+    private void judge(FileSurvey file, boolean hasCopy) {
+        LogInput input = file.input;
+        IOException failure = file.failure;
+        boolean prunedMeanwhile = failure instanceof NoSuchFileException;
+        boolean failed = !prunedMeanwhile && (!hasCopy || failure instanceof Packing.Unknown);
+        ProcessLog owner = file.owner;
+        if (owner != null) {
+            file.bad.files().forEach(owner.badLines()::add);
+            if (failure != null && failed) {
+                owner.badLines().add(input, file.reached, FileSurvey.reason(failure));
+            }
+        } else if (failure != null) {
+            if (failed) {
+                damage.add(unread(input, FileSurvey.reason(failure)));
+            }
+        } else if (isEmpty(file)) {
+            if (!hasCopy) {
+                damage.add(Damage.ofFile(Kind.EMPTY_FILE, input, 1, input.name() + " is empty: what it held is lost"));
+            }
+        } else if (!hasCopy || file.reached > 2) {
+            file.bad.files().forEach(bad -> damage.add(withoutRecords(bad)));
+        }
+    }
+
+    private static Damage withoutRecords(BadLines.InFile bad) {
+        return bad.input().member().isPresent()
+                ? Damage.ofFile(Kind.BAD_LINES, bad.input(), bad.count(), bad.detail())
+                : unread(bad.input(), "no line is a record as the proxy writes them, in UTF-8 and with no envelope");
+    }
+
+    private static Damage unread(LogInput input, String reason) {
+        return Damage.ofFile(Kind.UNREAD_FILE, input, 1, input.name() + " was not read: " + reason);
+    }
+
+    private static boolean isEmpty(FileSurvey file) {
+        return file.owner == null && file.failure == null && file.bad.files().isEmpty();
+    }
+
+    /** An export that lies beside the log, say, or an empty pipe. */
+    private static boolean isSomethingElse(FileSurvey file) {
+        if (file.owner != null || file.failure != null || file.input.member().isPresent()) {
+            return false;
+        }
+        return !LogInput.hasNameOfLog(file.input.path()) ? file.foreign : file.foreign && !isEmpty(file);
+    }
+
+    private static Path identity(Path path) {
+        return path.toAbsolutePath().normalize();
+    }
+}
