@@ -27,6 +27,8 @@ audit-dir: oidproxy-audit
 # "periodic" syncs to disk every second; "always" before every reply.
 audit-sync: periodic
 audit-file-size: 64MB
+# Signs the seals. "openssl genpkey -algorithm ed25519" makes such a key.
+#audit-signing-key: /etc/oidproxy/signing.pem
 # Nothing is deleted unless one of these is set.
 #audit-retain-size: 20GB
 #audit-retain-age: 30d

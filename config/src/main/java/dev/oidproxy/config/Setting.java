@@ -20,6 +20,7 @@ public enum Setting {
     AUDIT_DIR("DIR", "oidproxy-audit", "Where the audit log is written."),
     AUDIT_SYNC("periodic|always", "periodic", "Sync the log to disk every second, or before every reply."),
     AUDIT_FILE_SIZE("SIZE", "64MB", "Start a new log file at this size."),
+    AUDIT_SIGNING_KEY("FILE", null, "A PEM file with an Ed25519 private key, which signs the log's seals."),
     AUDIT_RETAIN_SIZE("SIZE", null, "Delete the oldest log files when the directory holds more than this."),
     AUDIT_RETAIN_AGE("DURATION", null, "Delete log files that were last written longer ago than this."),
     AUDIT_ON_FAILURE("serve|refuse", "serve", "What to do with writes while the log cannot be written."),

@@ -33,6 +33,7 @@ public record Settings(Network network, Ids ids, Audit audit, Security security,
             @Nullable Long retainSize,
             @Nullable Duration retainAge,
             OnFailure onFailure,
+            @Nullable Path signingKey,
             boolean users,
             List<String> namespaces) {
         /** With the later options at their defaults. */
@@ -43,7 +44,7 @@ public record Settings(Network network, Ids ids, Audit audit, Security security,
                 @Nullable Long retainSize,
                 @Nullable Duration retainAge,
                 OnFailure onFailure) {
-            this(directory, sync, fileSize, retainSize, retainAge, onFailure, false, List.of());
+            this(directory, sync, fileSize, retainSize, retainAge, onFailure, null, false, List.of());
         }
     }
 

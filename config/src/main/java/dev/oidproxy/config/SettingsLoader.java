@@ -77,6 +77,7 @@ public final class SettingsLoader {
                 optional(Setting.AUDIT_RETAIN_SIZE, text -> Values.size(text, "1KB")),
                 optional(Setting.AUDIT_RETAIN_AGE, Values::positiveDuration),
                 choice(Setting.AUDIT_ON_FAILURE, Settings.OnFailure.class),
+                optional(Setting.AUDIT_SIGNING_KEY, Values::path),
                 value(Setting.AUDIT_USERS, Values::truth),
                 namespaces(Setting.AUDIT_NS));
     }

@@ -7,6 +7,7 @@ import dev.oidproxy.audit.analysis.LiveAnalysis;
 import dev.oidproxy.audit.log.AuditLog;
 import dev.oidproxy.config.Address;
 import dev.oidproxy.config.Settings;
+import dev.oidproxy.config.internal.SealKeys;
 import dev.oidproxy.config.SettingsException;
 import dev.oidproxy.objectid.IdGenerator;
 import dev.oidproxy.objectid.IdScheme;
@@ -248,7 +249,8 @@ public final class ProxyServer implements AutoCloseable {
         Settings.Audit audit = settings.audit();
         AuditLog.Options options =
                 new AuditLog.Options(audit.directory(), audit.fileSize(), audit.retainSize(), audit.retainAge());
-        AuditLog log = AuditLog.open(options, start, clock);
+        Path key = audit.signingKey();
+        AuditLog log = AuditLog.open(options, start, clock, key == null ? null : SealKeys.signingKey("audit-signing-key", key));
         LOG.info(
                 "proxy {} in {} mode, with {} ids from generator {}; the audit log is in {}",
                 start.proxy(),

@@ -166,18 +166,18 @@ public final class Pem {
         }
     }
 
-    private List<MatchResult> blocks(String kind) {
+    List<MatchResult> blocks(String kind) {
         return BLOCK.matcher(text)
                 .results()
                 .filter(block -> block.group(1).endsWith(kind))
                 .toList();
     }
 
-    private static byte[] decode(MatchResult block) {
+    static byte[] decode(MatchResult block) {
         return Base64.getMimeDecoder().decode(HEADER.matcher(block.group(2)).replaceAll(""));
     }
 
-    private SettingsException unusable(String why) {
+    SettingsException unusable(String why) {
         return new SettingsException("cannot use " + setting + " " + file + ": " + why);
     }
 }
