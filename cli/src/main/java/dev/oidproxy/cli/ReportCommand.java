@@ -8,10 +8,12 @@ import dev.oidproxy.audit.report.Report;
 import dev.oidproxy.audit.report.Review;
 import dev.oidproxy.audit.report.Selection;
 import dev.oidproxy.audit.report.TextReport;
+import dev.oidproxy.config.internal.SealKeys;
 import dev.oidproxy.objectid.TimeText;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.security.PublicKey;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -82,10 +84,20 @@ final class ReportCommand implements Callable<Integer> {
     @Option(names = "--to", paramLabel = "TIME", description = "Only what arrived before this time.")
     private @Nullable String to;
 
+    @Option(
+            names = "--public-key",
+            paramLabel = "FILE",
+            description =
+                    "Require seals signed by this Ed25519 key, and exit with 1 if the log is altered. Repeatable.")
+    private List<Path> keyFiles = new ArrayList<>();
+
     @Override
     public Integer call() throws IOException {
         Report report = review(selection());
-        return Exit.after(() -> print(report), failOn != null && report.has(failOn) ? Exit.FOUND : Exit.OK);
+        boolean unproven = !keyFiles.isEmpty()
+                && report.summary().findings().stream().anyMatch(finding -> finding.kind() == Finding.Kind.LOG_ALTERED);
+        boolean failed = unproven || (failOn != null && report.has(failOn));
+        return Exit.after(() -> print(report), failed ? Exit.FOUND : Exit.OK);
     }
 
     private void print(Report report) throws IOException {
@@ -103,9 +115,15 @@ final class ReportCommand implements Callable<Integer> {
             throw usage("give either audit directories or --ids FILE");
         }
         if (list == null) {
+            List<PublicKey> keys = keyFiles.stream()
+                    .map(file -> SealKeys.publicKey("--public-key", file))
+                    .toList();
             try (Progress progress = new Progress(spec.commandLine().getErr())) {
-                return Review.ofLogs(logs, selection, progress);
+                return Review.ofLogs(logs, selection, progress, keys);
             }
+        }
+        if (!keyFiles.isEmpty()) {
+            throw usage("a list of ids has no seals; leave out --public-key");
         }
         if (!namespaces.isEmpty() || !apps.isEmpty()) {
             throw usage("a list of ids has no namespaces or applications; leave out --ns and --app");

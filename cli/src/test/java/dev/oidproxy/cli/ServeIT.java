@@ -21,6 +21,8 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -29,6 +31,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
+import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -87,6 +90,36 @@ class ServeIT {
         try (MongoClient direct = TestServers.shared().client()) {
             return direct.getDatabase(database).getCollection("c").countDocuments();
         }
+    }
+
+    @Test
+    void aSignedLogHoldsWhileItGrowsAndAfterAKill(@TempDir Path keys) throws Exception {
+        String signing = keys.resolve("signing.pem").toString();
+        String checking = keys.resolve("public.pem").toString();
+        KeyPair pair = KeyPairGenerator.getInstance("Ed25519").generateKeyPair();
+        try (JcaPEMWriter secret = new JcaPEMWriter(Files.newBufferedWriter(Path.of(signing)));
+                JcaPEMWriter shared = new JcaPEMWriter(Files.newBufferedWriter(Path.of(checking)))) {
+            secret.writeObject(new JcaPKCS8Generator(pair.getPrivate(), null));
+            shared.writeObject(pair.getPublic());
+        }
+        String[] report = {"report", audit.toString(), "--format", "json", "--public-key", checking};
+        try (RawConnection client =
+                start(TestServers.shared().uri(), "--audit-signing-key", signing, "--audit-file-size", "4KB")) {
+            for (int i = 0; i < 50; i++) {
+                client.run(insert(1));
+            }
+            await().atMost(Duration.ofSeconds(30))
+                    .until(() ->
+                            Invocation.of(report).json().at("/seals/unsealed").asLong() == 0);
+            client.run(insert(1));
+            serve.toHandle().destroyForcibly();
+            serve.waitFor();
+        }
+
+        Invocation killed = Invocation.of(report);
+        assertThat(killed.status()).as(killed.out()).isEqualTo(Exit.OK);
+        assertThat(killed.json().path("documents").asLong()).isEqualTo(51);
+        assertThat(killed.json().at("/seals/signed").asLong()).isGreaterThan(50);
     }
 
     @Test

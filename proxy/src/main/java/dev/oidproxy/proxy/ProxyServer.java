@@ -7,8 +7,8 @@ import dev.oidproxy.audit.analysis.LiveAnalysis;
 import dev.oidproxy.audit.log.AuditLog;
 import dev.oidproxy.config.Address;
 import dev.oidproxy.config.Settings;
-import dev.oidproxy.config.internal.SealKeys;
 import dev.oidproxy.config.SettingsException;
+import dev.oidproxy.config.internal.SealKeys;
 import dev.oidproxy.objectid.IdGenerator;
 import dev.oidproxy.objectid.IdScheme;
 import dev.oidproxy.objectid.Oid;
@@ -250,7 +250,8 @@ public final class ProxyServer implements AutoCloseable {
         AuditLog.Options options =
                 new AuditLog.Options(audit.directory(), audit.fileSize(), audit.retainSize(), audit.retainAge());
         Path key = audit.signingKey();
-        AuditLog log = AuditLog.open(options, start, clock, key == null ? null : SealKeys.signingKey("audit-signing-key", key));
+        AuditLog log = AuditLog.open(
+                options, start, clock, key == null ? null : SealKeys.signingKey("audit-signing-key", key));
         LOG.info(
                 "proxy {} in {} mode, with {} ids from generator {}; the audit log is in {}",
                 start.proxy(),

@@ -90,7 +90,11 @@ public record Finding(
                 Severity.ERROR,
                 "an id was used twice",
                 "Find the first use with `trace`. Unless the same document was sent twice, one of the two is lost.",
-                DuplicateIdDetector::new);
+                DuplicateIdDetector::new),
+        LOG_ALTERED(
+                Severity.ERROR,
+                "the log's seals do not hold",
+                "Do not rely on those lines. Compare them with another copy of the log, and find out who could write to it.");
 
         private final Severity severity;
         private final String sentence;
@@ -99,7 +103,7 @@ public record Finding(
         @SuppressWarnings("ImmutableEnumChecker") // A constructor reference.
         private final @Nullable BiFunction<Findings, Limits, Detector> detector;
 
-        /** For the kinds that the detectors of generators, order and misses raise, which {@link Analysis} makes. */
+        /** For the kinds that the detectors of generators, order and misses raise, which {@link Analysis} makes, or that of gaps. */
         Kind(Severity severity, String sentence, String advice) {
             this(severity, sentence, advice, null);
         }
@@ -117,12 +121,12 @@ public record Finding(
 
         /** The finding that a {@linkplain Damage#isFault fault} of the log raises. */
         public static Kind of(Damage damage) {
-            return AUDIT_GAP;
+            return damage.kind() == Damage.Kind.ALTERED ? LOG_ALTERED : AUDIT_GAP;
         }
 
         /** Whether it says that the log itself is not to be relied on, which every command that reads one tells. */
         public boolean concernsTheLog() {
-            return this == AUDIT_GAP;
+            return this == AUDIT_GAP || this == LOG_ALTERED;
         }
 
         /** What a verdict says of it, without a capital or a full stop. */

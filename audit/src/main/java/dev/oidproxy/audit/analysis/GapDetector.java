@@ -7,7 +7,7 @@ import dev.oidproxy.audit.internal.pipeline.Detector;
 import dev.oidproxy.audit.internal.pipeline.Limits;
 import dev.oidproxy.audit.log.Damage;
 
-/** Says what the log is known to lack. */
+/** Says what the log is known to lack, and where it was altered. */
 record GapDetector(Findings findings, Limits limits) implements Detector {
     @Override
     public void other(Entry entry) {
@@ -27,10 +27,13 @@ record GapDetector(Findings findings, Limits limits) implements Detector {
 
     @Override
     public void damaged(Damage damage) {
-        if (damage.isFault()) {
+        if (damage.kind() == Damage.Kind.ALTERED) {
+            findings.of(Finding.Kind.LOG_ALTERED, String.valueOf(damage.file()), damage.detail())
+                    .add(damage.count(), damage.time(), null, null);
+        } else if (damage.isFault()) {
             String subject = Text.label(damage.kind())
                     + (damage.file() == null ? " of proxy " + damage.proxy() : " " + damage.file());
-            findings.of(Finding.Kind.of(damage), subject, damage.detail())
+            findings.of(Finding.Kind.AUDIT_GAP, subject, damage.detail())
                     .add(Math.max(1, damage.count()), damage.time(), null, null);
         }
     }

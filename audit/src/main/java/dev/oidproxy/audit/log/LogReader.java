@@ -53,8 +53,16 @@ public final class LogReader implements Closeable {
      * @param progress is told the fraction read, now and then
      */
     public void read(Consumer<Entry> entries, Consumer<Damage> damage, DoubleConsumer progress) throws IOException {
-        survey.damage().forEach(damage);
-        new TimeMerge(survey.processes(), damage).run(entries, progress);
+        read(entries, damage, progress, new Seals(List.of()));
+    }
+
+    /** @param seals has the keys to check with, and afterwards the count of what is sealed; for one reading only */
+    public void read(Consumer<Entry> entries, Consumer<Damage> damage, DoubleConsumer progress, Seals seals)
+            throws IOException {
+        Consumer<Damage> watched = seals.watch(damage);
+        survey.damage().forEach(watched);
+        new TimeMerge(survey.processes(), watched, seals).run(entries, progress);
+        seals.finish(damage);
     }
 
     @Override

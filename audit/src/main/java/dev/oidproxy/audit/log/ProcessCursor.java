@@ -21,6 +21,7 @@ final class ProcessCursor implements Closeable {
     private final Consumer<Damage> damage;
     private final BadLines bad = new BadLines();
     private final ProcessLines lines;
+    private final SealCheck sealCheck;
     private final LineDecoder decoder = new LineDecoder();
     private final Queue<Event> ready = new ArrayDeque<>();
     private final ArrivalOrder order = new ArrivalOrder(0, ready::add);
@@ -42,9 +43,10 @@ final class ProcessCursor implements Closeable {
         }
     }
 
-    ProcessCursor(ProcessLog process, Consumer<Damage> damage) {
+    ProcessCursor(ProcessLog process, Consumer<Damage> damage, Seals seals) {
         this.process = process;
         this.damage = damage;
+        this.sealCheck = seals.of(process.proxy(), damage);
         this.lines = new ProcessLines(process, bad);
         process.badLines().files().forEach(bad::add);
     }
@@ -98,6 +100,7 @@ final class ProcessCursor implements Closeable {
      */
     private void accept(RawLine raw, @Nullable Line line) throws IOException {
         checkNumbers(raw, line);
+        sealCheck.accept(raw, line);
         if (line == null) {
             return;
         }
@@ -145,6 +148,7 @@ final class ProcessCursor implements Closeable {
     private void finish() {
         exhausted = true;
         order.drain();
+        sealCheck.finish();
         bad.files().forEach(file -> report(Kind.BAD_LINES, lastTime, file.count(), file.detail()));
         for (Tally hole : missing.values()) {
             String detail = "missing: " + Words.count(hole.count(), "record") + " " + hole.first();

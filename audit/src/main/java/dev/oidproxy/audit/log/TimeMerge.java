@@ -22,12 +22,14 @@ final class TimeMerge {
     private final List<ProcessCursor> open = new ArrayList<>();
     private final Queue<ProcessCursor> byTime = new PriorityQueue<>(Comparator.comparingLong(ProcessCursor::nextTime));
     private final Consumer<Damage> damage;
+    private final Seals seals;
     private final long lines;
     private long linesOfClosedProcesses;
 
-    TimeMerge(List<ProcessLog> processes, Consumer<Damage> damage) {
+    TimeMerge(List<ProcessLog> processes, Consumer<Damage> damage, Seals seals) {
         this.waiting = new ArrayDeque<>(processes);
         this.damage = damage;
+        this.seals = seals;
         this.lines = processes.stream().mapToLong(ProcessLog::lines).sum();
     }
 
@@ -47,7 +49,7 @@ final class TimeMerge {
             if (byTime.isEmpty()
                     || (!waiting.isEmpty()
                             && waiting.element().began() <= byTime.element().nextTime())) {
-                ProcessCursor process = new ProcessCursor(waiting.remove(), damage);
+                ProcessCursor process = new ProcessCursor(waiting.remove(), damage, seals);
                 open.add(process);
                 shareMemory();
                 enqueue(process);

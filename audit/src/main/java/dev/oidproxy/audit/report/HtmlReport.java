@@ -2,6 +2,7 @@ package dev.oidproxy.audit.report;
 
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Summary;
+import dev.oidproxy.audit.log.Sealing;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
@@ -41,6 +42,7 @@ public final class HtmlReport {
             int namespaceCount,
             List<GeneratorView> generators,
             int generatorCount,
+            @Nullable String seals,
             List<Finding> findings,
             List<String> limits) {}
 
@@ -74,6 +76,7 @@ public final class HtmlReport {
             boolean drawn = generators.size() < GENERATORS_DRAWN || row.wraps() > 0;
             generators.add(new GeneratorView(row, drawn ? report.plots().counterOf(row.generator()) : null));
         }
+        Sealing sealing = report.sealing();
         return new View(
                 report.verdict(),
                 TextReport.scope(report),
@@ -83,6 +86,7 @@ public final class HtmlReport {
                 summary.namespaces().size(),
                 generators,
                 summary.generators().size(),
+                sealing == null ? null : SealWords.of(sealing),
                 summary.findings(),
                 summary.limits());
     }

@@ -3,22 +3,31 @@ package dev.oidproxy.audit.report;
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Summary;
+import dev.oidproxy.audit.log.Sealing;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The result of a {@link Review}. */
 public final class Report {
     private final Summary summary;
     private final Plots plots;
     private final boolean timed;
+    private final @Nullable Sealing sealing;
 
-    Report(Summary summary, Plots plots, boolean timed) {
+    Report(Summary summary, Plots plots, boolean timed, @Nullable Sealing sealing) {
         this.summary = summary;
         this.plots = plots;
         this.timed = timed;
+        this.sealing = sealing;
     }
 
     public Summary summary() {
         return summary;
+    }
+
+    /** How much of the log is sealed, whatever was selected; null if no log was read. */
+    public @Nullable Sealing sealing() {
+        return sealing;
     }
 
     /** Whether any finding is at least this grave. */

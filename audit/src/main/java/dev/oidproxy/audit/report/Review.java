@@ -6,10 +6,13 @@ import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.audit.internal.pipeline.LogSource;
 import dev.oidproxy.audit.internal.pipeline.Pipeline;
 import dev.oidproxy.audit.internal.pipeline.Source;
+import dev.oidproxy.audit.log.Sealing;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.PublicKey;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.stream.Stream;
@@ -29,7 +32,15 @@ public final class Review {
 
     /** @param logs audit directories or files, of any number of proxies */
     public static Report ofLogs(List<Path> logs, Selection selection, DoubleConsumer progress) throws IOException {
-        return of(LogSource.of(logs, entry -> {}, progress), selection);
+        return ofLogs(logs, selection, progress, List.of());
+    }
+
+    /** @param keys Ed25519 keys; if there are any, all that none of them has signed counts as altered */
+    public static Report ofLogs(List<Path> logs, Selection selection, DoubleConsumer progress, List<PublicKey> keys)
+            throws IOException {
+        AtomicReference<Sealing> sealing = new AtomicReference<>();
+        Report report = of(LogSource.of(logs, entry -> {}, progress, keys, sealing::set), selection);
+        return new Report(report.summary(), report.plots(), report.timed(), sealing.get());
     }
 
     /** A list has no arrival times, so the selection's times are compared with the ids' own. */
@@ -41,7 +52,7 @@ public final class Review {
         Plots plots = new Plots();
         Analysis analysis = new Analysis(plots);
         boolean timed = feed(source, selection, analysis);
-        return new Report(analysis.finish(), plots, timed);
+        return new Report(analysis.finish(), plots, timed, null);
     }
 
     /** For the commands that show no findings: sentences on what the log lacks, and on the limits that were reached. */

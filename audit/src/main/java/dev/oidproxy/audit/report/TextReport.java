@@ -7,6 +7,7 @@ import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
+import dev.oidproxy.audit.log.Sealing;
 import dev.oidproxy.objectid.Oid;
 import java.io.PrintWriter;
 import java.util.List;
@@ -76,7 +77,7 @@ public final class TextReport {
             more(summary.namespaces().size() - NAMESPACES, "smaller namespace");
         }
         if (!summary.generators().isEmpty()) {
-            page.heading("GeneratorDetector");
+            page.heading("Generators");
             page.table(
                     List.of("generator", "origin", "application", "driver", "addresses", "ids>", "clock>", "wraps>"),
                     summary.generators().stream()
@@ -84,6 +85,11 @@ public final class TextReport {
                             .map(this::generator)
                             .toList());
             more(summary.generators().size() - GENERATORS, "smaller generator");
+        }
+        Sealing sealing = report.sealing();
+        if (sealing != null) {
+            page.heading("Seals");
+            page.paragraph(0, SealWords.of(sealing));
         }
         page.heading("Findings");
         if (summary.findings().isEmpty()) {

@@ -29,6 +29,13 @@ class LogReaderTest {
         assertThat(logs.writes()).hasSize(writes);
     }
 
+    private void assertDamageUnderASeal(Kind kind, long count, int writes) throws IOException {
+        Logs logs = Logs.read(directory);
+        assertThat(logs.damage()).extracting(Damage::kind).containsExactlyInAnyOrder(kind, Kind.ALTERED);
+        assertThat(logs.damage()).extracting(Damage::kind, Damage::count).contains(tuple(kind, count));
+        assertThat(logs.writes()).hasSize(writes);
+    }
+
     private static Path gzip(Path file) throws IOException {
         Path packed = Path.of(file + ".gz");
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(packed))) {
@@ -102,7 +109,7 @@ class LogReaderTest {
         Logs.edit(
                 Logs.write(directory, Logs.LARGE, 10).get(0),
                 lines -> lines.subList(4, 6).clear());
-        assertDamage(Kind.MISSING_RECORDS, 2, 8);
+        assertDamageUnderASeal(Kind.MISSING_RECORDS, 2, 8);
     }
 
     @Test
@@ -110,13 +117,13 @@ class LogReaderTest {
         Logs.edit(
                 Logs.write(directory, 2000, 30).get(0),
                 lines -> lines.subList(lines.size() - 2, lines.size()).clear());
-        assertDamage(Kind.MISSING_RECORDS, 2, 29);
+        assertDamageUnderASeal(Kind.MISSING_RECORDS, 2, 29);
     }
 
     @Test
     void writesOutliveTheirClientRecord() throws IOException {
         Logs.edit(Logs.write(directory, Logs.LARGE, 3).get(0), lines -> lines.remove(2));
-        assertDamage(Kind.MISSING_RECORDS, 1, 3);
+        assertDamageUnderASeal(Kind.MISSING_RECORDS, 1, 3);
     }
 
     @Test
@@ -126,8 +133,10 @@ class LogReaderTest {
             lines.set(5, "x".repeat(3 << 20));
             lines.set(7, "{\"deep\":" + "[".repeat(100_000));
         });
-        assertDamage(Kind.BAD_LINES, 3, 7);
-        assertThat(Logs.read(directory).damage().get(0).detail()).contains("000001.jsonl, line 4");
+        assertDamageUnderASeal(Kind.BAD_LINES, 3, 7);
+        assertThat(Logs.read(directory).damage())
+                .filteredOn(damage -> damage.kind() == Kind.BAD_LINES)
+                .allMatch(damage -> damage.detail().contains("000001.jsonl, line 4"));
     }
 
     @Test

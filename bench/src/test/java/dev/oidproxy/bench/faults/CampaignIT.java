@@ -57,13 +57,16 @@ class CampaignIT {
     @Test
     void noticesAFalseOutcome() throws IOException {
         assertThat(checkWithOneRecord(record -> record.replace("\"stored\"", "\"failed\"")))
-                .containsOnly(Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
+                .containsOnly(Kind.DAMAGED_LOG, Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
     }
 
     @Test
     void noticesAFalseId() throws IOException {
         assertThat(checkWithOneRecord(record -> record.replaceFirst("\"first\":\".", "\"first\":\"0")))
-                .containsOnly(Kind.LOGGED_AS_STORED_BUT_NOT_IN_DATABASE, Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
+                .containsOnly(
+                        Kind.DAMAGED_LOG,
+                        Kind.LOGGED_AS_STORED_BUT_NOT_IN_DATABASE,
+                        Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
     }
 
     /** Forges the first stored insert of one writer, which came before any fault. */

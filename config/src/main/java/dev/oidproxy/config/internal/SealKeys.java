@@ -48,7 +48,8 @@ public final class SealKeys {
                     + MAKE_PUBLIC);
         }
         try {
-            PublicKey key = KeyFactory.getInstance(ALGORITHM).generatePublic(new X509EncodedKeySpec(Pem.decode(keys.get(0))));
+            PublicKey key =
+                    KeyFactory.getInstance(ALGORITHM).generatePublic(new X509EncodedKeySpec(Pem.decode(keys.get(0))));
             // Only this notices bytes that are no point on the curve.
             Signature.getInstance(ALGORITHM).initVerify(key);
             return key;

@@ -3,9 +3,12 @@ package dev.oidproxy.audit.internal.pipeline;
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.log.Damage;
 import dev.oidproxy.audit.log.LogReader;
+import dev.oidproxy.audit.log.Sealing;
+import dev.oidproxy.audit.log.Seals;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
+import java.security.PublicKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -31,27 +34,42 @@ public final class LogSource {
 
     /** @param attempts sees each entry as it was logged, before transactions and retries are settled */
     public static Source of(List<Path> logs, Consumer<Entry> attempts, DoubleConsumer progress) {
+        return of(logs, attempts, progress, List.of(), sealing -> {});
+    }
+
+    /** @param sealing is told at the end how much the seals vouch for, checked with these keys */
+    public static Source of(
+            List<Path> logs,
+            Consumer<Entry> attempts,
+            DoubleConsumer progress,
+            List<PublicKey> keys,
+            Consumer<Sealing> sealing) {
         return pipeline -> {
             try (LogReader log = LogReader.open(logs)) {
-                of(log, attempts, progress).read(pipeline);
+                Seals seals = new Seals(keys);
+                new LogSource().read(log, attempts.andThen(pipeline::entry), pipeline::damaged, progress, seals);
+                sealing.accept(seals.sealing());
             }
         };
     }
 
     /** Gives the same each time that it is read, even if the log came through a pipe or is still growing. */
     public static Source of(LogReader log, Consumer<Entry> attempts, DoubleConsumer progress) {
-        return pipeline -> new LogSource().read(log, attempts.andThen(pipeline::entry), pipeline::damaged, progress);
+        return pipeline -> new LogSource()
+                .read(log, attempts.andThen(pipeline::entry), pipeline::damaged, progress, new Seals(List.of()));
     }
 
     /** As {@link LogReader#read}, whose consumers are called on this thread and in the same order. */
-    private void read(LogReader log, Consumer<Entry> entries, Consumer<Damage> damage, DoubleConsumer progress)
+    private void read(
+            LogReader log, Consumer<Entry> entries, Consumer<Damage> damage, DoubleConsumer progress, Seals seals)
             throws IOException {
         FutureTask<Boolean> reading = new FutureTask<>(() -> {
             try {
                 log.read(
                         entry -> add(() -> entries.accept(entry), entry.event().weight()),
                         found -> add(() -> damage.accept(found), 1),
-                        fraction -> add(() -> progress.accept(fraction), 1));
+                        fraction -> add(() -> progress.accept(fraction), 1),
+                        seals);
                 return true;
             } finally {
                 // What is left, and then an empty batch.
