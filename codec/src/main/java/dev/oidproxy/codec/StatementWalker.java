@@ -23,6 +23,7 @@ final class StatementWalker {
     private int statements;
     private boolean wellFormed = true;
     private boolean inline;
+    private boolean renumbered;
     private @Nullable IdPosition idAt;
 
     StatementWalker(WriteType type, Message message) {
@@ -35,6 +36,7 @@ final class StatementWalker {
 
     WriteCommand walk() {
         Document body = message.body();
+        renumbered = renumbers(body);
         if (type == WriteType.FIND_AND_MODIFY) {
             update(body, Commands.namespace(body), "query", "update");
             statements = 1;
@@ -57,7 +59,18 @@ final class StatementWalker {
                 wellFormed,
                 mentions,
                 inline,
-                idAt);
+                idAt,
+                renumbered);
+    }
+
+    private static boolean renumbers(Document options) {
+        Field option = options.fields();
+        while (option.next()) {
+            if (option.is("stmtId") || option.is("stmtIds") || option.is("encryptionInformation")) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void walkList() {
@@ -84,7 +97,9 @@ final class StatementWalker {
             if (namespaces.size() == WriteCommand.MAX_STATEMENTS) {
                 throw malformed("a bulkWrite has more namespaces than it can use");
             }
-            namespaces.add(new Document(bytes, at).get("ns").text(""));
+            Document entry = new Document(bytes, at);
+            namespaces.add(entry.get("ns").text(""));
+            renumbered |= renumbers(entry);
         }
         if (namespaces.isEmpty()) {
             throw malformed("a bulkWrite names no namespace");

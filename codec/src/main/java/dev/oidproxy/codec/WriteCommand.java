@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param wellFormed false if a document without an id is broken inside
  * @param inline whether the statements are an array in the body
  * @param idAt where {@code _id} stands in the first inserted document that has one
+ * @param renumbered whether the server knows the statements of a retry by other numbers than their positions: the
+ *     client gives its own, or Queryable Encryption makes several statements of each
  */
 public record WriteCommand(
         WriteType type,
@@ -23,7 +25,8 @@ public record WriteCommand(
         boolean wellFormed,
         Mentions mentions,
         boolean inline,
-        @Nullable IdPosition idAt) {
+        @Nullable IdPosition idAt,
+        boolean renumbered) {
     public enum IdPosition {
         FIRST,
         MIDDLE,
@@ -35,6 +38,21 @@ public record WriteCommand(
 
     /** Roughly, with the id that it holds. */
     private static final int SPAN_HEAP_BYTES = 80;
+
+    /** A command whose statements are numbered by position. */
+    public WriteCommand(
+            WriteType type,
+            int statements,
+            List<Span> spans,
+            boolean ordered,
+            @Nullable String w,
+            boolean acknowledged,
+            boolean wellFormed,
+            Mentions mentions,
+            boolean inline,
+            @Nullable IdPosition idAt) {
+        this(type, statements, spans, ordered, w, acknowledged, wellFormed, mentions, inline, idAt, false);
+    }
 
     /** Walks the statements of an OP_MSG. */
     public static WriteCommand read(WriteType type, Message message) {

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param errors by statement
  * @param upserts by statement
- * @param retried the statements that an earlier try had done
+ * @param retried the statements that an earlier try had done, by the server's numbers, which are not positions if the
+ *     command is {@link WriteCommand#renumbered}; a number that no position can have counts as the first such number
  * @param inserted the server's count of inserts, upserts aside
  * @param errorCount more than {@code errors} holds if some are left behind a cursor
  * @param upsertCount more than {@code upserts} holds if some are left behind a cursor or hidden by {@code errorsOnly}
@@ -41,7 +42,9 @@ public record WriteReply(
         BitSet retried = new BitSet(0);
         Field id = reply.get("retriedStmtIds").document().fields();
         while (id.next()) {
-            retried.set(statement(id));
+            long number = id.number(-1);
+            retried.set(
+                    (int) (number < 0 ? WriteCommand.MAX_STATEMENTS : Math.min(number, WriteCommand.MAX_STATEMENTS)));
         }
         if (type == WriteType.BULK_WRITE) {
             Document cursor = reply.get("cursor").document();

@@ -34,6 +34,13 @@ public record Assignment(
         return firstTry != null && firstTry.hadTheseIds();
     }
 
+    /** This try wrote nothing, so it cannot be the earlier try of which a later reply speaks. */
+    public void wasRefused() {
+        if (firstTry != null) {
+            firstTry.refused();
+        }
+    }
+
     public boolean isRepeated() {
         return firstTry != null && firstTry.isRepeated();
     }

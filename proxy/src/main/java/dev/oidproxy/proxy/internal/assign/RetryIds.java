@@ -28,7 +28,7 @@ final class RetryIds {
             if (latest.txnNumber() > session.txnNumber() || latest.shape() != shape) {
                 return newPlan.get();
             }
-            latest.firstTry().repeated = true;
+            latest.firstTry().repeat();
             return latest.plan();
         }
         Assignment plan = newPlan.get();
@@ -64,22 +64,34 @@ final class RetryIds {
 
     /** Whether the ids that an earlier try stored are the remembered ones. */
     static final class FirstTry {
-        private volatile boolean repeated;
-        private volatile boolean doubted;
+        private boolean repeated;
+        private boolean doubted;
 
-        boolean isRepeated() {
+        /** The tries through this proxy that may have written. */
+        private int tries = 1;
+
+        private synchronized void repeat() {
+            repeated = true;
+            tries++;
+        }
+
+        synchronized void refused() {
+            tries--;
+        }
+
+        synchronized boolean isRepeated() {
             return repeated;
         }
 
         /** Some try went to the server without these ids. */
-        void doubt() {
+        synchronized void doubt() {
             doubted = true;
         }
 
         /** Asked when a reply says that an earlier try did some of the work. */
-        boolean hadTheseIds() {
-            if (!repeated) {
-                // This proxy has sent only one try, so the earlier one came another way.
+        synchronized boolean hadTheseIds() {
+            if (tries == 1) {
+                // No other try from this proxy can have written, so the earlier one came another way.
                 doubt();
             }
             return !doubted;

@@ -12,10 +12,18 @@ import org.jspecify.annotations.Nullable;
 final class Outcomes {
     private static final int NEVER = Integer.MAX_VALUE;
 
+    private final WriteCommand command;
+
     /** Null if it tells nothing of single statements. */
     private final @Nullable WriteReply reply;
 
     private final boolean inTransaction;
+
+    /** Whether the server says that an earlier try did every statement, whatever their numbers. */
+    private boolean allRetried;
+
+    /** A write error that may have left the transaction open, and after which nobody knows which statements ran. */
+    private int doubt;
 
     /** Of the statements that ran and have no error. */
     private Outcome usual = Outcome.UNCONFIRMED;
@@ -26,38 +34,51 @@ final class Outcomes {
     private Outcome afterStop = Outcome.FAILED;
 
     Outcomes(WriteCommand command, @Nullable WriteReply answer, boolean inTransaction) {
+        this.command = command;
         this.inTransaction = inTransaction;
         this.reply = answer != null && answer.status().ok() && command.acknowledged() ? answer : null;
         if (reply != null) {
-            read(command, reply);
+            read(reply);
         } else if (answer != null && !answer.status().ok()) {
-            // A statement that fails after it has begun takes its whole transaction with it.
-            if (inTransaction || ErrorCodes.wroteNothing(answer.status(), command.statements())) {
+            if (ErrorCodes.wroteNothing(answer.status(), command)
+                    || (inTransaction && ErrorCodes.endedTransaction(answer.status()))) {
                 usual = Outcome.FAILED;
             }
         }
     }
 
-    private void read(WriteCommand command, WriteReply answer) {
+    private void read(WriteReply answer) {
+        allRetried = answer.retried().cardinality() == command.statements();
         if (inTransaction) {
-            usual = answer.errorCount() > 0 ? Outcome.ABORTED : Outcome.UNCONFIRMED;
+            readInTransaction(answer);
         } else if (answer.status().concernCode() == 0) {
             usual = Outcome.STORED;
         }
         if (answer.errorCount() > answer.errors().size()) {
             stop = answer.listedThrough();
-            afterStop = inTransaction ? Outcome.ABORTED : Outcome.UNCONFIRMED;
-        } else if (!answer.errors().isEmpty() && (command.ordered() || inTransaction)) {
+            afterStop = abortTransaction() ? Outcome.ABORTED : Outcome.UNCONFIRMED;
+        } else if (!answer.errors().isEmpty() && (command.ordered() || abortTransaction())) {
             stop = Collections.min(answer.errors().keySet());
             afterStop = of(stop) == Outcome.FAILED ? Outcome.FAILED : Outcome.UNCONFIRMED;
         }
-        if (usual == Outcome.STORED && storedInserts(command) > answer.inserted()) {
+        if (usual == Outcome.STORED && storedInserts() > answer.inserted()) {
             usual = Outcome.UNCONFIRMED;
         }
     }
 
+    private void readInTransaction(WriteReply answer) {
+        if (answer.errors().values().stream().anyMatch(error -> ErrorCodes.endedTransaction(error.code()))) {
+            usual = Outcome.ABORTED;
+        } else if (answer.errorCount() > 0) {
+            doubt = answer.errors().values().stream()
+                    .mapToInt(WriteError::code)
+                    .min()
+                    .orElse(ErrorCodes.UNKNOWN_ERROR);
+        }
+    }
+
     /** How many inserts the reply implies, to be checked against the number that it states. */
-    private long storedInserts(WriteCommand command) {
+    private long storedInserts() {
         long stored = 0;
         for (Span span : command.spans()) {
             if (span.kind() == Span.Kind.UPSERT) {
@@ -82,9 +103,18 @@ final class Outcomes {
     Outcome of(int statement) {
         WriteError error = errorOf(statement);
         if (error != null) {
-            return !inTransaction && ErrorCodes.leavesDoubt(error.code()) ? Outcome.UNCONFIRMED : Outcome.FAILED;
+            return inTransaction || ErrorCodes.refused(error.code(), command) ? Outcome.FAILED : Outcome.UNCONFIRMED;
         }
         return statement > stop ? afterStop : usual;
+    }
+
+    /** The write error that refused the statement or left it in doubt, else 0. */
+    int codeOf(int statement) {
+        WriteError error = errorOf(statement);
+        if (error != null) {
+            return error.code();
+        }
+        return of(statement) == Outcome.UNCONFIRMED ? doubt : 0;
     }
 
     @Nullable
@@ -93,7 +123,19 @@ final class Outcomes {
     }
 
     boolean wasRetried(int statement) {
-        return reply != null && reply.retried().get(statement);
+        return reply != null
+                && (command.renumbered() ? allRetried : reply.retried().get(statement));
+    }
+
+    /** Also true if an earlier try did some statements, and the reply's numbers do not show which. */
+    boolean mayHaveBeenRetried(int statement) {
+        return wasRetried(statement)
+                || (reply != null && command.renumbered() && !reply.retried().isEmpty());
+    }
+
+    /** Whether the command as a whole was refused. */
+    boolean wroteNothing() {
+        return usual == Outcome.FAILED;
     }
 
     /** Whether the reply says that the statement ran without error, and so whether it upserted. */

@@ -39,8 +39,10 @@ final class RunBuilder {
     private final Outcomes outcomes;
     private final List<Part> parts = new ArrayList<>(1);
     private final Map<String, Part> filling = new HashMap<>(2);
-    private final List<Unnamed> unnamedUpserts = new ArrayList<>();
     private int assigned;
+
+    /** The statements that stand for the upserts which the reply counts but does not name, with their outcomes. */
+    private final Map<Integer, Outcome> hiddenUpserts;
 
     private record Unnamed(String namespace, int statement) {}
 
@@ -48,6 +50,7 @@ final class RunBuilder {
         this.command = command;
         this.assignment = assignment;
         this.outcomes = outcomes;
+        this.hiddenUpserts = outcomes.hiddenUpserts() > 0 ? placeHiddenUpserts(command, outcomes) : Map.of();
     }
 
     static List<Part> of(WriteCommand command, Assignment assignment, Outcomes outcomes) {
@@ -59,7 +62,9 @@ final class RunBuilder {
                 runs.addInserts(span);
             }
         }
-        runs.addHiddenUpserts();
+        if (outcomes.wroteNothing()) {
+            assignment.wasRefused();
+        }
         return runs.parts;
     }
 
@@ -75,7 +80,7 @@ final class RunBuilder {
                 Oid first = block.get(assigned);
                 count = Math.min(count, Oid.LAP - first.counter());
                 assigned += count;
-                run = outcomes.wasRetried(statement) && !assignment.firstTryHadTheseIds()
+                run = outcomes.mayHaveBeenRetried(statement) && !assignment.firstTryHadTheseIds()
                         ? run(statement, null, count, IdType.OBJECT_ID, Origin.UNKNOWN)
                         : run(statement, first, count, IdType.OBJECT_ID, Origin.PROXY);
             } else if (untouched == Reason.TIME_SERIES) {
@@ -95,38 +100,47 @@ final class RunBuilder {
         }
     }
 
-    /** An upsert that matched a document or was refused inserted nothing, and leaves no run. */
+    /** An upsert that matched a document or is proved to have been refused inserted nothing, and leaves no run. */
     private void addUpserts(Span span) {
         for (int statement = span.index(); statement < span.index() + span.count(); statement++) {
             Upsert upsert = outcomes.upsertOf(statement);
+            Outcome hidden = hiddenUpserts.get(statement);
             if (upsert != null) {
                 Oid id = upsert.id();
                 boolean fromClient = id == null || command.mentions().contains(statement, id);
                 IdType type = typeOf(upsert.idType(), upsert.hex());
                 add(span.namespace(), run(statement, id, 1, type, fromClient ? Origin.CLIENT : Origin.SERVER));
-            } else if (outcomes.ran(statement)) {
-                if (outcomes.hiddenUpserts() > 0) {
-                    unnamedUpserts.add(new Unnamed(span.namespace(), statement));
-                }
-            } else if (outcomes.of(statement) == Outcome.UNCONFIRMED) {
+            } else if (hidden != null) {
+                int code = outcomes.codeOf(statement);
+                boolean retried = outcomes.wasRetried(statement);
+                add(span.namespace(), new Run(null, 1, IdType.MISSING, Origin.UNKNOWN, hidden, code, false, retried));
+            } else if (!outcomes.ran(statement) && outcomes.of(statement) == Outcome.UNCONFIRMED) {
                 add(span.namespace(), run(statement, null, 1, IdType.MISSING, Origin.UNKNOWN));
             }
         }
     }
 
-    /** The reply gives only their number. If that does not settle which namespaces got them, none is confirmed. */
-    private void addHiddenUpserts() {
-        if (unnamedUpserts.isEmpty()) {
-            return;
+    /**
+     * The reply gives only their number. If that does not settle which namespaces got them, none is confirmed. They
+     * keep their places among the inserts, since the tries of a write are matched by position.
+     */
+    private static Map<Integer, Outcome> placeHiddenUpserts(WriteCommand command, Outcomes outcomes) {
+        List<Unnamed> unnamed = new ArrayList<>();
+        for (Span span : command.spans()) {
+            for (int i = span.index(); span.kind() == Span.Kind.UPSERT && i < span.index() + span.count(); i++) {
+                if (outcomes.ran(i) && outcomes.upsertOf(i) == null) {
+                    unnamed.add(new Unnamed(span.namespace(), i));
+                }
+            }
         }
-        long hidden = Math.min(outcomes.hiddenUpserts(), unnamedUpserts.size());
-        boolean settled = hidden == unnamedUpserts.size()
-                || unnamedUpserts.stream().map(Unnamed::namespace).distinct().count() == 1;
-        for (Unnamed upsert : settled ? unnamedUpserts.subList(0, (int) hidden) : unnamedUpserts) {
-            Outcome outcome = settled ? outcomes.of(upsert.statement()) : Outcome.UNCONFIRMED;
-            boolean retried = outcomes.wasRetried(upsert.statement());
-            add(upsert.namespace(), new Run(null, 1, IdType.MISSING, Origin.UNKNOWN, outcome, 0, false, retried));
+        int hidden = (int) Math.min(outcomes.hiddenUpserts(), unnamed.size());
+        boolean settled = hidden == unnamed.size()
+                || unnamed.stream().map(Unnamed::namespace).distinct().count() == 1;
+        Map<Integer, Outcome> placed = new HashMap<>();
+        for (Unnamed upsert : settled ? unnamed.subList(0, hidden) : unnamed) {
+            placed.put(upsert.statement(), settled ? outcomes.of(upsert.statement()) : Outcome.UNCONFIRMED);
         }
+        return placed;
     }
 
     private static IdType typeOf(byte bsonType, boolean hex) {
@@ -141,7 +155,7 @@ final class RunBuilder {
                 type,
                 origin,
                 outcomes.of(statement),
-                error == null ? 0 : error.code(),
+                outcomes.codeOf(statement),
                 error != null && error.duplicateId(),
                 outcomes.wasRetried(statement));
     }

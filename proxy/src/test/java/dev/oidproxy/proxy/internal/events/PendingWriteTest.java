@@ -24,6 +24,7 @@ import java.nio.ByteOrder;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -81,12 +82,72 @@ class PendingWriteTest {
             ordered: true        | ok: 0, code: 13                                     | 3 failed
             ordered: true        | ok: 0, code: 10107                                  | 3 unconfirmed
             ordered: true        | ok: 0, code: 91, errorLabels: ['NoWritesPerformed'] | 3 failed
+            encryptionInformation: {} | ok: 0, code: 91, errorLabels: ['NoWritesPerformed'] | 3 unconfirmed
             ordered: true        |                                                     | 3 unconfirmed
             """)
     void anOutcomeNeedsProof(String option, String reply, String expected) {
         end(arrive(INSERT + ", " + option), reply);
 
         assertThat(told()).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            # command,     statements, code, as a command error, as the write error of the first statement
+            insert,        2, 13,      failed,      failed
+            insert,        2, 14,      failed,      failed
+            insert,        2, 9,       failed,      failed
+            insert,        2, 11000,   unconfirmed, failed
+            insert,        1, 10334,   failed,      failed
+            insert,        2, 10334,   unconfirmed, unconfirmed
+            insert,        1, 10107,   failed,      unconfirmed
+            insert,        1, 473,     unconfirmed, unconfirmed
+            insert,        1, 1234567, unconfirmed, unconfirmed
+            update,        1, 9,       failed,      failed
+            update,        2, 9,       unconfirmed, unconfirmed
+            update,        2, 14,      unconfirmed, failed
+            update,        2, 40415,   failed,      failed
+            findAndModify, 1, 2,       unconfirmed,
+            findAndModify, 1, 10334,   unconfirmed,
+            findAndModify, 1, 121,     failed,
+            findAndModify, 1, 10107,   failed,
+            """)
+    void aCodeIsProofOnlyWhereItCannotFollowAWrite(
+            String command, int statements, int code, String commandError, String writeError) {
+        String request = command + ": 'c', "
+                + switch (command) {
+                    case "insert" -> "documents: " + Collections.nCopies(statements, "{_id: 1}");
+                    case "update" -> "updates: " + Collections.nCopies(statements, "{q: {}, u: {}, upsert: true}");
+                    default -> "update: {}, upsert: true";
+                };
+
+        assertThat(outcomeOf(request, "ok: 0, code: " + code)).isEqualTo(commandError);
+        if (writeError != null) {
+            assertThat(outcomeOf(request, "ok: 1, n: 0, writeErrors: [{index: 0, code: " + code + "}]"))
+                    .isEqualTo(writeError);
+        }
+    }
+
+    /** Of the first statement. An upsert that failed leaves no record. */
+    private String outcomeOf(String request, String reply) {
+        heard.clear();
+        end(arrive(request), reply);
+        return heard.isEmpty()
+                ? "failed"
+                : Text.label(((Event.Write) heard.get(0)).runs().get(0).outcome());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ordered: true             | [2]       | false, true
+            encryptionInformation: {} | [2]       | false
+            encryptionInformation: {} | [2, 5, 8] | true
+            stmtId: 1                 | [1, 2, 3] | true
+            """)
+    void onlyPositionsTellWhichStatementsWereRetried(String option, String numbers, String retried) {
+        end(arrive(INSERT + ", " + option), "ok: 1, n: 3, retriedStmtIds: " + numbers);
+
+        assertThat(((Event.Write) heard.get(0)).runs()).map(Run::retried).hasToString("[" + retried + "]");
     }
 
     @ParameterizedTest
@@ -110,6 +171,30 @@ class PendingWriteTest {
         end(arrive(INSERT + ", " + IN_TRANSACTION), "ok: 1, n: 2, writeErrors: [{index: 2, code: 11000}]");
 
         assertThat(told()).isEqualTo("2 aborted, 1 failed, transaction aborted");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            true  | ok: 1, n: 0, writeErrors: [{index: 1, code: 61}]             | 1 unconfirmed, 1 failed, 1 failed
+            false | ok: 1, n: 0, writeErrors: [{index: 1, code: 61}]             | 1 unconfirmed, 1 failed, 1 unconfirmed
+            true  | ok: 0, code: 10334                                           | 3 unconfirmed
+            true  | ok: 0, code: 112, errorLabels: ['TransientTransactionError'] | 3 failed
+            """)
+    void otherErrorsMayLeaveTheTransactionOpen(boolean ordered, String reply, String expected) {
+        end(arrive(INSERT + ", ordered: " + ordered + ", " + IN_TRANSACTION), reply);
+
+        assertThat(told()).isEqualTo(expected);
+    }
+
+    @Test
+    void hiddenUpsertsKeepTheirPlaces() {
+        end(
+                arrive(
+                        "bulkWrite: 1, nsInfo: [{ns: 'd.c'}], ops: [{update: 0, filter: {}, updateMods: {}, upsert: true},"
+                                + " {insert: 0, document: {_id: 1}}]"),
+                "ok: 1, nInserted: 1, nUpserted: 1, cursor: {id: 0, firstBatch: []}");
+
+        assertThat(((Event.Write) heard.get(0)).runs()).map(Run::origin).containsExactly(Origin.UNKNOWN, Origin.CLIENT);
     }
 
     @Test
