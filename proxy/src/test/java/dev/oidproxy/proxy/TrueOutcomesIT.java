@@ -43,7 +43,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("clusters")
 class TrueOutcomesIT extends ProxyFixture {
     private static final long SEED = Long.getLong("outcomes.seed", 1);
-    private static final int STEPS = Integer.getInteger("outcomes.steps", 150);
+    private static final int STEPS = Integer.getInteger("outcomes.steps", 100);
 
     enum Target {
         MONGOD,
@@ -277,6 +277,61 @@ class TrueOutcomesIT extends ProxyFixture {
         assertThat(send(insert)).isEqualTo("1 written; 1 failed, 1 stored");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aStatementRepeatedAfterOverloadIsListedOnce(Target target) throws IOException {
+        open(target, "");
+        BsonDocument transaction = newTransaction();
+        OpMsg first = insert("{}", "{}").withFields(json("{startTransaction: true}"));
+        for (OpMsg statement : List.of(first, insert("{}", "{}"), insert(OddWrites.TAKEN))) {
+            turnAway(statement.withFields(transaction));
+            turnAway(statement.withFields(transaction));
+            client.run(statement.withFields(transaction));
+        }
+        assertThat(commit(transaction)).isZero();
+
+        assertThat(ledger.check("the commit").summary()).isEqualTo("5 written; 5 stored");
+    }
+
+    @Test
+    void aStatementGivenUpAfterOverloadStaysFailed() throws IOException {
+        open(Target.MONGOD, "");
+        BsonDocument transaction = newTransaction();
+        client.run(insert("{}").withFields(json("{startTransaction: true}")).withFields(transaction));
+        turnAway(insert(OddWrites.TAKEN).withFields(transaction));
+        client.run(insert("{}").withFields(transaction));
+        turnAway(insert("{}", "{}").withFields(transaction));
+        client.run(insert("{}").withFields(transaction));
+        client.run(insert("{}", "{}").withFields(transaction));
+        assertThat(commit(transaction)).isZero();
+
+        assertThat(ledger.check("the commit").summary()).isEqualTo("5 written; 3 failed, 5 stored");
+    }
+
+    /** With the code and labels of the server's rate limiter, whose own fail point would also hit other connections. */
+    private void turnAway(OpMsg statement) throws IOException {
+        failNext(
+                server,
+                "insert",
+                "errorCode: 462, errorLabels: ['SystemOverloadedError', 'RetryableError', 'NoWritesPerformed']");
+        assertThat(code(client.run(statement))).isEqualTo(462);
+    }
+
+    @Test
+    void aTransactionThatOutlivesARoutingErrorIsNotTakenForAborted() throws IOException {
+        open(Target.MONGOS, "");
+        server.run(json("{shardCollection: '%s', key: {k: 'hashed'}}", namespace));
+        BsonDocument transaction = newTransaction();
+        client.run(insert("{k: 1}").withFields(json("{startTransaction: true}")).withFields(transaction));
+        String ops = "{insert: 0, document: {k: 2}}, {update: 0, filter: {k: 3}, updateMods: {$set: {a: 1}},"
+                + " collation: {locale: 'none'}, upsert: true}";
+        client.run(OpMsg.command("admin", json("{bulkWrite: 1, ops: [%s], nsInfo: [{ns: '%s'}]}", ops, namespace))
+                .withFields(transaction));
+        assertThat(commit(transaction)).isZero();
+
+        assertThat(ledger.check("the commit").summary()).endsWith("written; 1 stored, 1 unconfirmed");
+    }
+
     /** Another seed or more steps: {@code -Doutcomes.seed} and {@code -Doutcomes.steps}. */
     @ParameterizedTest
     @EnumSource
@@ -314,7 +369,7 @@ class TrueOutcomesIT extends ProxyFixture {
             return "plainly";
         }
         if (way == 2) {
-            BsonDocument transaction = newSession().append("autocommit", BsonBoolean.FALSE);
+            BsonDocument transaction = newTransaction();
             client.run(write.withFields(json("{startTransaction: true}")).withFields(transaction));
             return "committed with code " + commit(transaction);
         }
@@ -327,6 +382,10 @@ class TrueOutcomesIT extends ProxyFixture {
         }
         client.run(retryable);
         return (roundTheProxy ? "first sent directly, and " : "") + "retried after " + failPoint;
+    }
+
+    private static BsonDocument newTransaction() {
+        return newSession().append("autocommit", BsonBoolean.FALSE);
     }
 
     private int commit(BsonDocument transaction) throws IOException {

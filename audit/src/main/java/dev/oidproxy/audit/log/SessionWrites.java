@@ -26,6 +26,7 @@ final class SessionWrites {
 
     private final List<List<Pending>> tries = new ArrayList<>(1);
     private List<Pending> unfinishedTry = new ArrayList<>(1);
+    private @Nullable OverloadRetries overloadRetries;
     private int weight = 1;
 
     private Event.@Nullable Transaction verdict;
@@ -52,6 +53,10 @@ final class SessionWrites {
         open.add(part);
         weight += part.weight();
         if (session.transaction()) {
+            if (overloadRetries == null) {
+                overloadRetries = new OverloadRetries();
+            }
+            overloadRetries.add(part);
             return;
         }
         if (part.write().part() == 1) {
@@ -115,6 +120,7 @@ final class SessionWrites {
             }
         }
         if (session.transaction()) {
+            overloadRetries = null;
             weight = 1;
         }
         return closed;
@@ -125,15 +131,15 @@ final class SessionWrites {
             statement.committed = firstCommit;
             statement.visible = Math.max(statement.visible, firstCommit);
         }
-        // A commit does not show that a statement which got no reply was part of the transaction.
-        if (verdict == null
-                || (verdict.outcome() == Outcome.STORED && !statement.write().answered())) {
+        // A commit does not show that a statement which got no reply, or an error, was part of the transaction.
+        Event.Write write = statement.write();
+        if (verdict == null || (verdict.outcome() == Outcome.STORED && (!write.answered() || write.code() != 0))) {
             return;
         }
         Outcome outcome = verdict.outcome();
         statement.visible = Math.max(statement.visible, verdict.timing().replied());
         statement.runs = statement.runs.stream()
-                .map(run -> run.outcome() != Outcome.UNCONFIRMED
+                .map(run -> run.outcome() != Outcome.UNCONFIRMED || (outcome == Outcome.STORED && run.code() != 0)
                         ? run
                         : new Run(
                                 run.first(), run.count(), run.type(), run.origin(), outcome, run.code(), false, false))
