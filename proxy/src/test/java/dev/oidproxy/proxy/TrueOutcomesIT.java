@@ -17,6 +17,7 @@ import dev.oidproxy.lab.wire.Documents;
 import dev.oidproxy.lab.wire.Endpoint;
 import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
+import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -264,6 +265,36 @@ class TrueOutcomesIT extends ProxyFixture {
 
             assertThat(send(insert)).isEqualTo("3 written; 3 stored");
         }
+    }
+
+    @Test
+    void aTimeSeriesRetryThroughMongosDoesNotClaimIds() throws IOException {
+        open(Target.MONGOS, "timeseries: {timeField: 't'}");
+        OpMsg measurements = insert("{t: {$date: 1}}", "{t: {$date: 2}}");
+        OpMsg retryable = measurements.withFields(newSession());
+        direct.run(retryable);
+
+        assertThat(client.run(retryable)).doesNotContainKey("retriedStmtIds");
+        assertThat(send(retryable)).isEqualTo("2 written; 2 stored");
+        client.run(measurements);
+        assertThat(ledger.check("a write with no retries").ids("stored"))
+                .hasSize(2)
+                .doesNotContainNull();
+    }
+
+    @Test
+    void idsAreStillAddedWhenMongosDoesNotSayWhatACollectionIs() throws IOException {
+        open(Target.MONGOS, "");
+        failNext(server, "listCollections", "errorCode: 50");
+        client.run(insertOf(database, 1).withFields(newSession()));
+        Ledger.Step unsure = ledger.check("a failed probe");
+        client.run(insertOf(database, 1).withFields(newSession()));
+        String named = ledger.check("an answered probe").ids("stored").get(0);
+
+        assertThat(unsure.ids("stored")).hasSize(1).containsOnlyNulls();
+        assertThat(unsure.written())
+                .map(id -> Oid.parse(id).generator())
+                .containsExactly(Oid.parse(named).generator());
     }
 
     @Test

@@ -29,6 +29,17 @@ public record Assignment(
         return span.kind() == Span.Kind.MISSING || span.kind() == Span.Kind.MISSING_AND_FULL;
     }
 
+    /** For a retryable write whose reply may not say that an earlier try, with other ids, did the work. */
+    public Assignment withSilentRetries() {
+        RetryIds.FirstTry shared = firstTry == null ? new RetryIds.FirstTry() : firstTry;
+        shared.silence();
+        return new Assignment(ids, skipped, obstacle, shared);
+    }
+
+    public boolean hasSilentRetries() {
+        return firstTry != null && firstTry.isSilent();
+    }
+
     /** Asked when a reply says that an earlier try did some of the work. */
     public boolean firstTryHadTheseIds() {
         return firstTry != null && firstTry.hadTheseIds();

@@ -66,6 +66,7 @@ final class RetryIds {
     static final class FirstTry {
         private boolean repeated;
         private boolean doubted;
+        private boolean silent;
 
         /** The tries through this proxy that may have written. */
         private int tries = 1;
@@ -81,6 +82,15 @@ final class RetryIds {
 
         synchronized boolean isRepeated() {
             return repeated;
+        }
+
+        /** The first try decides, so that all are logged alike and can be matched. */
+        synchronized void silence() {
+            silent |= !repeated;
+        }
+
+        synchronized boolean isSilent() {
+            return silent;
         }
 
         /** Some try went to the server without these ids. */

@@ -43,17 +43,17 @@ public final class CollectionKinds {
      * is not allowed in a transaction, and it is answered by a secondary too, so that a write that is on its way to a
      * former primary has ids for its retry.
      */
-    private static Document probe(String namespace, Document command) {
+    private static Document probe(String namespace, Document command, int maxMillis) {
         int dot = namespace.indexOf('.');
-        return new DocumentBuilder()
+        DocumentBuilder probe = new DocumentBuilder()
                 .put("listCollections", 1)
                 .put("nameOnly", true)
                 .put("authorizedCollections", true)
                 .put("filter", new DocumentBuilder().put("name", namespace.substring(dot + 1)))
                 .copy(command.get("apiVersion"))
                 .put("$readPreference", new DocumentBuilder().put("mode", "primaryPreferred"))
-                .put("$db", namespace.substring(0, Math.max(0, dot)))
-                .build();
+                .put("$db", namespace.substring(0, Math.max(0, dot)));
+        return (maxMillis == 0 ? probe : probe.put("maxTimeMS", maxMillis)).build();
     }
 
     /** Null if there is no recent answer. */
@@ -65,8 +65,13 @@ public final class CollectionKinds {
 
     /** Asks on the connection of a held request. The answer is null if the server would not say. */
     void ask(String namespace, Request request, Consumer<@Nullable Kind> onAnswer) {
+        ask(namespace, request, 0, onAnswer);
+    }
+
+    /** Gives the server so long to answer; 0 sets no limit. */
+    void ask(String namespace, Request request, int maxMillis, Consumer<@Nullable Kind> onAnswer) {
         long askedIn = generation();
-        request.ask(probe(namespace, request.message().body()), reply -> {
+        request.ask(probe(namespace, request.message().body(), maxMillis), reply -> {
             Field batch = reply.get("cursor").document().get("firstBatch");
             Field listed = batch.document().first();
             Kind kind = switch (listed.document().get("type").text("")) {

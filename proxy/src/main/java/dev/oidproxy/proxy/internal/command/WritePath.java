@@ -1,6 +1,7 @@
 package dev.oidproxy.proxy.internal.command;
 
 import dev.oidproxy.audit.Reason;
+import dev.oidproxy.audit.Session;
 import dev.oidproxy.codec.IdInsertion;
 import dev.oidproxy.codec.Span;
 import dev.oidproxy.codec.WriteCommand;
@@ -22,6 +23,9 @@ import java.util.Set;
 public final class WritePath {
     /** Before a login, servers close the connection on a longer message. */
     private static final int PRE_AUTH_LIMIT = 16_384;
+
+    /** mongos asks the database's primary shard, which may be down while the write needs only the others. */
+    private static final int MONGOS_PROBE_MILLIS = 3_000;
 
     private final IdAssigner assigner;
     private final CollectionKinds collections;
@@ -61,10 +65,13 @@ public final class WritePath {
         private final RecordedExchange exchange;
         private final Map<String, Reason> skipped = new HashMap<>();
         private final Deque<String> unknown = new ArrayDeque<>(1);
+        private final boolean mongos;
+        private boolean silentRetries;
 
         Insert(Request request, Peer peer, PendingWrite write, RecordedExchange exchange) {
             this.request = request;
             this.peer = peer;
+            this.mongos = peer.member().isMongos();
             this.write = write;
             this.exchange = exchange;
         }
@@ -76,8 +83,8 @@ public final class WritePath {
                 request.forward(exchange);
                 return;
             }
-            // mongos gives every document an id, time-series or not.
-            if (!peer.member().isMongos()) {
+            Session session = write.session();
+            if (!mongos || (session != null && !session.transaction())) {
                 namespaces.forEach(this::lookUp);
             }
             if (!unknown.isEmpty()) {
@@ -101,18 +108,30 @@ public final class WritePath {
             if (kind == null) {
                 unknown.add(namespace);
             } else if (kind == Kind.TIME_SERIES) {
-                skipped.put(namespace, Reason.TIME_SERIES);
+                mayBeTimeSeries(namespace, Reason.TIME_SERIES);
+            }
+        }
+
+        /**
+         * mongos gives every document an id, time-series or not, and so does the proxy. But the reply to a retried
+         * time-series insert is like that to a first try, so nothing shows which ids were kept.
+         */
+        private void mayBeTimeSeries(String namespace, Reason reason) {
+            if (mongos) {
+                silentRetries = true;
+            } else {
+                skipped.put(namespace, reason);
             }
         }
 
         private void probe() {
             String namespace = unknown.remove();
-            collections.ask(namespace, request, kind -> {
+            collections.ask(namespace, request, mongos ? MONGOS_PROBE_MILLIS : 0, kind -> {
                 if (kind != null) {
                     peer.admitted();
                 }
                 if (kind == null || kind == Kind.TIME_SERIES) {
-                    skipped.put(namespace, kind == null ? Reason.PROBE_FAILED : Reason.TIME_SERIES);
+                    mayBeTimeSeries(namespace, kind == null ? Reason.PROBE_FAILED : Reason.TIME_SERIES);
                 }
                 if (unknown.isEmpty()) {
                     send();
@@ -123,10 +142,10 @@ public final class WritePath {
         }
 
         private void send() {
-            int maxBody = IdAssigner.maxBody(
-                    peer.member().wireVersion(), peer.member().isMongos());
-            write.assigned(assigner.assign(
-                    request.message(), write.command(), write.session(), skipped, maxBody, request.frame()::apply));
+            int maxBody = IdAssigner.maxBody(peer.member().wireVersion(), mongos);
+            Assignment assignment = assigner.assign(
+                    request.message(), write.command(), write.session(), skipped, maxBody, request.frame()::apply);
+            write.assigned(silentRetries ? assignment.withSilentRetries() : assignment);
             request.forward(exchange);
         }
 

@@ -80,7 +80,7 @@ final class RunBuilder {
                 Oid first = block.get(assigned);
                 count = Math.min(count, Oid.LAP - first.counter());
                 assigned += count;
-                run = outcomes.mayHaveBeenRetried(statement) && !assignment.firstTryHadTheseIds()
+                run = mayHaveOtherId(statement)
                         ? run(statement, null, count, IdType.OBJECT_ID, Origin.UNKNOWN)
                         : run(statement, first, count, IdType.OBJECT_ID, Origin.PROXY);
             } else if (untouched == Reason.TIME_SERIES) {
@@ -98,6 +98,12 @@ final class RunBuilder {
             }
             done += count;
         }
+    }
+
+    /** A server keeps the ids of the first try, which may have gone round this proxy. */
+    private boolean mayHaveOtherId(int statement) {
+        return assignment.hasSilentRetries()
+                || (outcomes.mayHaveBeenRetried(statement) && !assignment.firstTryHadTheseIds());
     }
 
     /** An upsert that matched a document or is proved to have been refused inserted nothing, and leaves no run. */
