@@ -15,6 +15,7 @@ import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -25,7 +26,7 @@ class CompareClustersIT {
 
     @Test
     void aReplicaSetShowsNoDifferenceInEitherMode() {
-        try (ReplicaSet set = ReplicaSet.start(List.of("{}", "{priority: 0}", "{priority: 0}"), secured)) {
+        try (ReplicaSet set = ReplicaSet.startSteady(List.of("{}", "{priority: 0}", "{priority: 0}"), secured)) {
             assertThat(table(set, "assign"))
                     .containsPattern("transaction: commit +expected +client, server +client, proxy")
                     .containsPattern("retry: on another connection +expected +server +proxy")
@@ -57,9 +58,10 @@ class CompareClustersIT {
             workspace.start(
                     List.of("haproxy", "-db", "-f", config.toString()),
                     workspace.directory().resolve("log"));
-            await().untilAsserted(() -> assertThatNoException()
-                    .isThrownBy(
-                            () -> RawConnection.open(ServerProcess.HOST, port).close()));
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThatNoException()
+                            .isThrownBy(() ->
+                                    RawConnection.open(ServerProcess.HOST, port).close()));
             String haproxy = "mongodb://127.0.0.1:" + port;
 
             assertThat(warnings(set, haproxy))

@@ -12,6 +12,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -20,6 +21,8 @@ import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.BsonString;
+import org.bson.codecs.BsonDocumentCodec;
+import org.bson.codecs.DecoderContext;
 
 /** A replica set that holds its elections quickly. */
 public final class ReplicaSet implements Deployment {
@@ -27,6 +30,7 @@ public final class ReplicaSet implements Deployment {
 
     private static final String SETTINGS =
             "{electionTimeoutMillis: 3000, heartbeatIntervalMillis: 500, catchUpTimeoutMillis: 2000}";
+    private static final int STEADY_ELECTION_TIMEOUT_MILLIS = 3_600_000;
     private static final int HELLO_TIMEOUT_MILLIS = 1000;
 
     private final Workspace workspace = Workspace.create();
@@ -41,6 +45,8 @@ public final class ReplicaSet implements Deployment {
         this.options = options;
         arguments = new ArrayList<>(role);
         arguments.addAll(List.of("--replSet", name, "--oplogSize", "200"));
+        // By default a transaction fails if it must wait 5 ms for a lock, which on a busy machine it may.
+        arguments.addAll(List.of("--setParameter", "maxTransactionLockRequestTimeoutMillis=30000"));
         arguments.addAll(keyFileArguments(options, workspace));
     }
 
@@ -59,7 +65,21 @@ public final class ReplicaSet implements Deployment {
             members.forEach(member -> set.launch());
             set.initiate(members);
             set.primary().createRootUser();
-            set.members.forEach(set::awaitJoined);
+            set.awaitSettled();
+        });
+    }
+
+    /**
+     * A set whose primary changes only by {@link #stepDown}. In another, a busy machine that holds up the heartbeats
+     * starts an election.
+     */
+    public static ReplicaSet startSteady(List<String> members, ServerOptions options) {
+        // Not from the start: until it has a user, a set under authentication cannot be told to hold an election.
+        ReplicaSet set = start(members, options);
+        return Startup.orClose(set, set::close, () -> {
+            set.reconfigure(config -> config.getDocument("settings")
+                    .put("electionTimeoutMillis", new BsonInt32(STEADY_ELECTION_TIMEOUT_MILLIS)));
+            set.awaitSettled();
         });
     }
 
@@ -110,10 +130,20 @@ public final class ReplicaSet implements Deployment {
                 .append("host", new BsonString(member.address()));
     }
 
-    private void awaitJoined(ServerProcess member) {
-        Startup.until(
-                member.address() + " to join the replica set",
-                () -> says(member, "ismaster") || says(member, "secondary") || says(member, "arbiterOnly"));
+    /** Waits until every member has joined, knows the same primary and configuration, and takes the root user's login. */
+    public void awaitSettled() {
+        Startup.until("the members of the replica set to agree", () -> {
+            BsonDocument primary = hello(primary());
+            return isTrue(primary, "ismaster") && members.stream().allMatch(member -> follows(member, primary));
+        });
+    }
+
+    private boolean follows(ServerProcess member, BsonDocument primary) {
+        BsonDocument hello = hello(member);
+        boolean holdsData = isTrue(hello, "ismaster") || isTrue(hello, "secondary");
+        return Objects.equals(hello.get("primary"), primary.get("primary"))
+                && Objects.equals(hello.get("setVersion"), primary.get("setVersion"))
+                && (holdsData ? succeeds(() -> member.run(json("{ping: 1}"))) : isTrue(hello, "arbiterOnly"));
     }
 
     public List<ServerProcess> members() {
@@ -135,27 +165,44 @@ public final class ReplicaSet implements Deployment {
         return members.stream().filter(member -> says(member, "ismaster")).findFirst();
     }
 
-    /** A member that is dead or paused says no. */
     private boolean says(ServerProcess member, String helloField) {
+        return isTrue(hello(member), helloField);
+    }
+
+    private static boolean isTrue(BsonDocument hello, String field) {
+        return hello.getBoolean(field, BsonBoolean.FALSE).getValue();
+    }
+
+    /** Empty if the member is dead, paused or very slow. */
+    private BsonDocument hello(ServerProcess member) {
         Endpoint endpoint = Endpoint.of(member.anonymousUri());
         try (RawConnection connection =
                 endpoint.connectAnonymously(new ServerAddress(member.address()), HELLO_TIMEOUT_MILLIS)) {
-            return connection
-                    .run("admin", json("{isMaster: 1}"))
-                    .getBoolean(helloField, BsonBoolean.FALSE)
-                    .getValue();
+            return connection.run("admin", json("{isMaster: 1}"));
         } catch (IOException e) {
-            return false;
+            return new BsonDocument();
         }
     }
 
     /** Makes the primary hand over, and returns its successor. */
     public ServerProcess stepDown() {
         ServerProcess old = primary();
-        Startup.until(
-                "the primary to step down",
-                () -> succeeds(() -> old.run(json("{replSetStepDown: 5, secondaryCatchUpPeriodSecs: 4}")))
-                        || !says(old, "ismaster"));
+        Startup.until("another member to become primary", () -> {
+            Optional<ServerProcess> primary = findPrimary();
+            if (primary.isEmpty()) {
+                // The old primary asks a successor only once, and an election may fail.
+                for (ServerProcess member : secondaries()) {
+                    if (!member.equals(old) && succeeds(() -> member.run(json("{replSetStepUp: 1}")))) {
+                        break;
+                    }
+                }
+            } else if (primary.get().equals(old)) {
+                succeeds(() -> old.run(json("{replSetStepDown: 600, secondaryCatchUpPeriodSecs: 10}")));
+            }
+            return primary.isPresent() && !primary.get().equals(old);
+        });
+        // It could not win its place back while the election lasted, and must be able to win the next.
+        Startup.until("the old primary to be electable", () -> succeeds(() -> old.run(json("{replSetFreeze: 0}"))));
         return primary();
     }
 
@@ -164,17 +211,18 @@ public final class ReplicaSet implements Deployment {
         ServerProcess member = launch();
         member.awaitFirstStart();
         BsonDocument entry = entry(member, settings);
-        reconfigure(entries -> {
+        reconfigure(config -> {
+            BsonArray entries = config.getArray("members");
             entries.removeIf(other -> isEntryOf(member, other.asDocument()));
             entries.add(entry);
         });
-        awaitJoined(member);
+        awaitSettled();
         return member;
     }
 
     /** Takes a member other than the primary out of the configuration, and ends it. */
     public void remove(ServerProcess member) {
-        reconfigure(entries -> entries.removeIf(entry -> isEntryOf(member, entry.asDocument())));
+        reconfigure(config -> config.getArray("members").removeIf(entry -> isEntryOf(member, entry.asDocument())));
         members.remove(member);
         member.close();
     }
@@ -184,16 +232,19 @@ public final class ReplicaSet implements Deployment {
     }
 
     /** A new configuration is refused until the one before it has spread, so this tries again. */
-    private void reconfigure(Consumer<BsonArray> edit) {
+    private void reconfigure(Consumer<BsonDocument> edit) {
         Startup.until(
                 "the new configuration to be accepted",
                 () -> succeeds(() -> {
                     ServerProcess primary = primary();
-                    BsonDocument config = new BsonDocument();
-                    config.putAll(primary.run(json("{replSetGetConfig: 1}")).getDocument("config"));
-                    BsonArray entries = new BsonArray(config.getArray("members").getValues());
-                    edit.accept(entries);
-                    config.put("members", entries);
+                    // The reply is raw bytes, which cannot be edited.
+                    BsonDocument reply = primary.run(json("{replSetGetConfig: 1}"));
+                    BsonDocument config = new BsonDocumentCodec()
+                            .decode(
+                                    reply.asBsonReader(),
+                                    DecoderContext.builder().build())
+                            .getDocument("config");
+                    edit.accept(config);
                     config.put(
                             "version", new BsonInt32(config.getNumber("version").intValue() + 1));
                     primary.run(new BsonDocument("replSetReconfig", config));

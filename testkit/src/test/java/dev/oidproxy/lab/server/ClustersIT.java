@@ -27,7 +27,8 @@ class ClustersIT {
             second.restart();
 
             ServerProcess added = set.add("{priority: 0}");
-            assertThat(set.secondaries()).contains(added);
+            assertThat(added.run(json("{isMaster: 1}")).getBoolean("secondary").getValue())
+                    .isTrue();
             set.remove(added);
             assertThat(set.primary().run(json("{replSetGetStatus: 1}")).getArray("members"))
                     .hasSize(3);
