@@ -18,7 +18,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -27,6 +26,7 @@ import org.bson.BsonValue;
 import org.bson.Document;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,11 +51,17 @@ class MemberPortsIT {
 
     @BeforeAll
     static void startSet() {
-        set = ReplicaSet.start(
+        set = ReplicaSet.startSteady(
                 List.of("{}", "{priority: 0, votes: 0}", "{arbiterOnly: true}"), ServerOptions.forTests());
         primary = set.members().get(0);
         secondary = set.members().get(1);
         arbiter = set.members().get(2);
+    }
+
+    /** The test before may have restarted a member. */
+    @BeforeEach
+    void awaitTheSet() {
+        set.awaitSettled();
     }
 
     private TestProxy start(String upstream, String... settings) throws IOException {
@@ -172,8 +178,7 @@ class MemberPortsIT {
             assertThat(Uris.hosts(proxy.uri())).containsExactly(address(0));
             secondary.restart();
 
-            await().atMost(Duration.ofSeconds(30))
-                    .until(() -> Uris.hosts(proxy.uri()).size() == 3);
+            await().until(() -> Uris.hosts(proxy.uri()).size() == 3);
             assertServes(proxy);
         }
     }
@@ -203,8 +208,6 @@ class MemberPortsIT {
         } finally {
             if (seedDown) {
                 secondary.restart();
-                await().atMost(Duration.ofSeconds(30))
-                        .until(() -> set.secondaries().contains(secondary));
             }
         }
     }

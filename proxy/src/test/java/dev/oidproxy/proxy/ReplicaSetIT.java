@@ -34,7 +34,6 @@ import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
@@ -61,7 +60,7 @@ class ReplicaSetIT extends ProxyFixture {
 
     @BeforeAll
     static void startSet() {
-        set = ReplicaSet.start(
+        set = ReplicaSet.startSteady(
                 List.of("{}", "{}", "{priority: 0, tags: {use: 'reports'}}"),
                 ServerOptions.forTests().withAuth().withTls(CERTIFICATES));
     }
@@ -69,6 +68,7 @@ class ReplicaSetIT extends ProxyFixture {
     /** The seed is the member that can never be primary. */
     @BeforeEach
     void startProxy() throws IOException {
+        set.awaitSettled();
         proxy = closing(TestProxy.start(
                 tagged().anonymousUri(),
                 audit,
@@ -141,7 +141,7 @@ class ReplicaSetIT extends ProxyFixture {
     }
 
     private RawConnection connectToPrimary() throws IOException {
-        set.primary();
+        set.awaitSettled();
         for (String address : announced()) {
             RawConnection connection = Endpoint.of(uri()).connect(new ServerAddress(address));
             if (connection
@@ -215,9 +215,7 @@ class ReplicaSetIT extends ProxyFixture {
 
     private void awaitInserts(Process application) {
         int before = proxy.storedIds(namespace).size();
-        await().atMost(Duration.ofMinutes(1))
-                .until(() ->
-                        !application.isAlive() || proxy.storedIds(namespace).size() >= before + 12);
+        await().until(() -> !application.isAlive() || proxy.storedIds(namespace).size() >= before + 12);
     }
 
     @Test
@@ -269,8 +267,7 @@ class ReplicaSetIT extends ProxyFixture {
             ServerProcess added = set.add("{priority: 0, votes: 0}");
             String port;
             try {
-                await().atMost(Duration.ofSeconds(30))
-                        .until(() -> knownTo(client).size() == 4);
+                await().until(() -> knownTo(client).size() == 4);
                 assertThat(announced())
                         .startsWith(before.toArray(String[]::new))
                         .containsExactlyInAnyOrderElementsOf(knownTo(client));
@@ -286,8 +283,7 @@ class ReplicaSetIT extends ProxyFixture {
             } finally {
                 set.remove(added);
             }
-            await().atMost(Duration.ofSeconds(30))
-                    .until(() -> announced().equals(before) && knownTo(client).size() == 3);
+            await().until(() -> announced().equals(before) && knownTo(client).size() == 3);
             await().until(() -> Uris.isFree(new ServerAddress(port).getPort()));
             writer.awaitProgress();
 
@@ -301,7 +297,6 @@ class ReplicaSetIT extends ProxyFixture {
     @ParameterizedTest
     @ValueSource(strings = {"hello", "isMaster", "ismaster"})
     void everyFormOfGreetingIsRewritten(String name) throws IOException {
-        set.primary();
         try (RawConnection connection = Endpoint.of(uri()).connect()) {
             for (String value : List.of("true", "1", "{$numberLong: '1'}", "1.0")) {
                 BsonDocument greeting = json("{%s: %s}", name, value);

@@ -8,7 +8,6 @@ import com.mongodb.MongoException;
 import com.mongodb.WriteConcern;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -48,7 +47,7 @@ final class SteadyWriter implements AutoCloseable {
 
     void awaitProgress() {
         int before = acknowledged.get();
-        await().atMost(Duration.ofMinutes(1)).until(() -> acknowledged.get() >= before + 12);
+        await().until(() -> acknowledged.get() >= before + 12);
     }
 
     /** Stops, and returns how many documents were acknowledged. No insert may have failed. */
