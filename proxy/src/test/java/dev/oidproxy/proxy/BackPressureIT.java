@@ -38,9 +38,9 @@ class BackPressureIT extends ProxyFixture {
     }
 
     /** The kernel's buffers take some; without back-pressure the proxy would take it all. */
-    private void assertFloodIsHeldUp() {
+    private void assertFloodIsHeldUp(Duration period) {
         await().until(() -> sent.get() > 0);
-        await().during(Duration.ofMillis(700)).until(() -> sent.get() < MEGABYTES / 2);
+        await().during(period).until(() -> sent.get() < MEGABYTES / 2);
     }
 
     @Test
@@ -55,10 +55,11 @@ class BackPressureIT extends ProxyFixture {
                 } while (client.read().isPresent());
             }
         }));
-        RawConnection connection = startBefore(server.uri(), "stall-timeout", "500ms");
+        RawConnection connection = startBefore(server.uri(), "stall-timeout", "2s");
         CompletableFuture.runAsync(() -> flood(connection));
 
-        assertFloodIsHeldUp();
+        // Longer than the stall timeout, which must not count the time that the proxy does not read.
+        assertFloodIsHeldUp(Duration.ofMillis(2800));
         reading.complete(null);
         await().until(() -> received.get() == MEGABYTES);
     }
@@ -73,7 +74,7 @@ class BackPressureIT extends ProxyFixture {
         RawConnection connection = startBefore(server.uri());
         connection.send(MEGABYTE);
 
-        assertFloodIsHeldUp();
+        assertFloodIsHeldUp(Duration.ofMillis(700));
         for (int i = 0; i < MEGABYTES; i++) {
             assertThat(connection.receive().size()).isEqualTo(MEGABYTE.size());
         }
@@ -101,7 +102,7 @@ class BackPressureIT extends ProxyFixture {
 
     @Test
     void aLargeMessageWaitsForAStalledHolderWhileSmallOnesPass() throws IOException {
-        RawConnection holder = start("max-buffered", "16MB", "stall-timeout", "1s");
+        RawConnection holder = start("max-buffered", "16MB", "stall-timeout", "3s");
         Message large = OpMsg.insert(database, "c", List.of(Documents.padded(json("{}"), 12_000_000)))
                 .encode(1);
         // More than the kernel buffers, so once this returns the proxy has given it the pool.

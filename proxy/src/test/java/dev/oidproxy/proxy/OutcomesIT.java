@@ -3,7 +3,6 @@ package dev.oidproxy.proxy;
 import static dev.oidproxy.lab.wire.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.awaitility.Awaitility.await;
 
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.IdType;
@@ -18,6 +17,7 @@ import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.Test;
@@ -213,15 +213,23 @@ class OutcomesIT extends ProxyFixture {
 
     @Test
     void recordsComeInReplyOrderAndCarryTheirArrivalOrder() throws IOException {
-        RawConnection slow = start();
+        CompletableFuture<Void> forwarded = new CompletableFuture<>();
+        CompletableFuture<Void> overtaken = new CompletableFuture<>();
+        RawConnection slow = startBefore(relay(
+                request -> {
+                    if (request.body().containsKey("update")) {
+                        forwarded.complete(null);
+                        overtaken.join();
+                    }
+                    return request;
+                },
+                reply -> reply));
         RawConnection quick = connect();
         quick.run(insert("{n: 0}"));
-        slow.send(command(
-                "{update: 'c', updates: [{q: {$where: 'sleep(700); return false'}, u: {n: 1}, upsert: true}]}"));
-        await().until(() -> !quick.require("admin", json("{currentOp: 1, op: 'update', ns: '%s'}", namespace))
-                .getArray("inprog")
-                .isEmpty());
+        slow.send(command("{update: 'c', updates: [{q: {n: 1}, u: {n: 1}, upsert: true}]}"));
+        forwarded.join();
         quick.run(insert("{n: 2}"));
+        overtaken.complete(null);
         slow.receive();
 
         List<Event.Write> writes = proxy.writes(namespace);

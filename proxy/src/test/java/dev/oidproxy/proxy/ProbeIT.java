@@ -10,7 +10,6 @@ import dev.oidproxy.lab.wire.Message;
 import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,7 +23,8 @@ import org.junit.jupiter.api.Test;
 class ProbeIT extends ProxyFixture {
     private final List<BsonDocument> probes = new CopyOnWriteArrayList<>();
     private volatile UnaryOperator<Message> onProbe = UnaryOperator.identity();
-    private volatile Duration ahead = Duration.ZERO;
+    // It stands still, so that a slow test does not outlast the proxy's memory of an answer.
+    private volatile Instant now = Instant.now();
 
     private RawConnection startWatched(String... settings) throws IOException {
         String upstream = relay(
@@ -36,8 +36,7 @@ class ProbeIT extends ProxyFixture {
                     return onProbe.apply(request);
                 },
                 UnaryOperator.identity());
-        proxy = closing(
-                TestProxy.start(Environment.system(() -> Instant.now().plus(ahead)), upstream, audit, settings));
+        proxy = closing(TestProxy.start(Environment.system(() -> now), upstream, audit, settings));
         return connect();
     }
 
@@ -51,7 +50,7 @@ class ProbeIT extends ProxyFixture {
         connect().run(insert("{}"));
         assertThat(probes).hasSize(1);
 
-        ahead = Duration.ofSeconds(6);
+        now = now.plusSeconds(6);
         connection.run(insert("{}"));
         assertThat(probes).hasSize(2);
     }
