@@ -1,6 +1,7 @@
 package dev.oidproxy.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
@@ -40,7 +41,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A real poller loses documents to real writers; {@code export --missed} is compared with the database. */
 class MissedIT {
-    private static final Duration WRITING = Duration.ofSeconds(4);
+    /** Counted in the ids that the poller has read, so that a busy machine only makes the test longer. */
+    private static final int WRITING_SECONDS = 4;
 
     private interface Writer {
         void write(MongoClient client, MongoCollection<RawBsonDocument> orders) throws InterruptedException;
@@ -48,6 +50,9 @@ class MissedIT {
 
     @TempDir
     private Path log;
+
+    private volatile ObjectId first;
+    private volatile ObjectId last;
 
     /** The driver adds no id to a raw document. */
     private static Writer withoutIds(int batch) {
@@ -91,7 +96,9 @@ class MissedIT {
             try (ClientSession session = client.startSession()) {
                 session.startTransaction();
                 orders.insertMany(session, Collections.nCopies(10, RawBsonDocument.parse("{}")));
-                Thread.sleep(2500);
+                long opened = Instant.now().getEpochSecond();
+                await().atMost(Duration.ofMinutes(1))
+                        .until(() -> !isWriting() || (last != null && last.getTimestamp() > opened + 1));
                 session.commitTransaction();
             }
         };
@@ -148,19 +155,21 @@ class MissedIT {
                 .build());
     }
 
-    private static Void repeat(Writer writer, MongoClient client, MongoCollection<RawBsonDocument> orders)
+    private boolean isWriting() {
+        return first == null || last.getTimestamp() <= first.getTimestamp() + WRITING_SECONDS;
+    }
+
+    private Void repeat(Writer writer, MongoClient client, MongoCollection<RawBsonDocument> orders)
             throws InterruptedException {
-        for (Instant end = Instant.now().plus(WRITING); Instant.now().isBefore(end); Thread.sleep(20)) {
+        for (; isWriting(); Thread.sleep(20)) {
             writer.write(client, orders);
         }
         return null;
     }
 
     /** Pages until the writers are done and a page comes back empty. */
-    private static Set<ObjectId> poll(MongoCollection<Document> orders, List<Future<?>> writers)
-            throws InterruptedException {
+    private Set<ObjectId> poll(MongoCollection<Document> orders, List<Future<?>> writers) throws InterruptedException {
         Set<ObjectId> got = new HashSet<>();
-        ObjectId last = null;
         for (boolean more = true; more; Thread.sleep(100)) {
             more = !writers.stream().allMatch(Future::isDone);
             for (Document document : orders.find(last == null ? Filters.empty() : Filters.gt("_id", last))
@@ -170,6 +179,7 @@ class MissedIT {
                 got.add(last);
                 more = true;
             }
+            first = first == null ? last : first;
         }
         return got;
     }

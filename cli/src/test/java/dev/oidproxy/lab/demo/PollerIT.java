@@ -11,6 +11,7 @@ import dev.oidproxy.lab.server.TestServers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -25,9 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The fence loses nothing, and {@code export --missed} knows what a poller without it lost. */
 class PollerIT {
     private static final Duration DURATION = Duration.ofSeconds(Long.getLong("poller.seconds", 5));
-    /** In the others a loss needs a poll to fall into a moment of overlap, which a short run may not have. */
-    private static final Set<Workload> SURE_TO_LOSE =
-            Set.of(Workload.MIXED, Workload.TWO_DRIVERS, Workload.TRANSACTIONS);
+    private static final int MOST_RACES = 12;
 
     @TempDir
     Path logs;
@@ -46,7 +45,22 @@ class PollerIT {
         }
     }
 
+    /** Among batches a loss needs a poll to fall into a moment of overlap, so the races go on until one has. */
     private void check(Workload workload, Deployment server) throws IOException {
+        Set<Poller.Query> queries = EnumSet.noneOf(Poller.Query.class);
+        Set<Poller.Query> losers = EnumSet.noneOf(Poller.Query.class);
+        for (int races = 0; races == 0 || (races < MOST_RACES && !losers.equals(queries)); races++) {
+            for (Race.Pair pair : checkedRace(workload, server).pairs()) {
+                queries.add(pair.query());
+                if (!pair.plain().lost().isEmpty()) {
+                    losers.add(pair.query());
+                }
+            }
+        }
+        assertThat(losers).as("lost documents without the fence").isNotEmpty().isEqualTo(queries);
+    }
+
+    private Race checkedRace(Workload workload, Deployment server) throws IOException {
         try (Stage stage = new Stage(server.uri(), TestCli.PROXIES, new Demo.Options(server.uri(), logs, DURATION))) {
             Race race = Race.run(stage, workload);
             MissedRows missed = MissedRows.of(race.log());
@@ -58,11 +72,9 @@ class PollerIT {
                         .as("lost by %s", pair.query().fencedApp())
                         .isEmpty();
                 assertThat(missed.by(pair.query().fencedApp()).certain()).isEmpty();
-                if (SURE_TO_LOSE.contains(workload)) {
-                    assertThat(lost).as("lost by %s", pair.query().app).isNotEmpty();
-                }
                 missed.by(pair.query().app).assertTrueTo(lost);
             }
+            return race;
         }
     }
 }
