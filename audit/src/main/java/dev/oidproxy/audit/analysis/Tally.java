@@ -40,11 +40,8 @@ final class Tally<E extends Enum<E>> {
 
     Map<String, Long> byLabel() {
         Map<String, Long> map = new LinkedHashMap<>();
-        toMap().forEach((constant, count) -> {
-            if (count > 0) {
-                map.put(Text.label(constant), count);
-            }
-        });
+        toMap().forEach((constant, count) -> map.put(Text.label(constant), count));
+        map.values().removeIf(count -> count == 0);
         return map;
     }
 }

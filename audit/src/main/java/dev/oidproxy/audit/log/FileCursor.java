@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class FileCursor implements Closeable {
     private static final int MAX_LINE = 1 << 20;
 
-    private final Path path;
+    final Path path;
+
     private final LineDecoder decoder;
     private final FileChannel channel;
     private InputStream in;
@@ -85,10 +86,6 @@ final class FileCursor implements Closeable {
 
     String firstFault() {
         return firstFault;
-    }
-
-    Path path() {
-        return path;
     }
 
     long position() throws IOException {

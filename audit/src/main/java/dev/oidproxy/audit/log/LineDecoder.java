@@ -3,6 +3,7 @@ package dev.oidproxy.audit.log;
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import dev.oidproxy.audit.Event;
 import java.time.DateTimeException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.MapperFeature;
@@ -16,6 +17,8 @@ final class LineDecoder {
             .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
             .build()
             .readerFor(LineFields.class);
+
+    private static final LineFields NONE = new LineFields();
 
     private final Timestamps timestamps = new Timestamps();
     private final ClientTable clients = new ClientTable();
@@ -46,12 +49,14 @@ final class LineDecoder {
         if (lines.isTooLong()) {
             throw new BadLine("it is longer than any record", false);
         }
-        LineFields fields = new LineFields();
+        LineFields fields = NONE;
         String fault;
         try {
-            JSON.withValueToUpdate(fields).readValue(lines.bytes(), lines.start(), lines.length());
+            fields = Objects.requireNonNullElse(JSON.readValue(lines.bytes(), lines.start(), lines.length()), fields);
             return fields.line(timestamps, clients);
         } catch (JacksonException e) {
+            // A newer format may give a field another type, and its version was read before that.
+            fields = !e.getPath().isEmpty() && e.getPath().get(0).from() instanceof LineFields begun ? begun : fields;
             fault = "it is not the JSON of a record";
         } catch (DateTimeException | ArithmeticException e) {
             fault = "a time cannot be read";

@@ -105,7 +105,7 @@ final class ProcessCursor implements Closeable {
     private void checkNumbers(Line line, FileCursor from) throws IOException {
         long skipped = line.number() - lastLine - 1;
         if (skipped > 0 && line.file() > lastFile + 1) {
-            filesAreMissing(line, from.path(), skipped);
+            filesAreMissing(line, from.path, skipped);
         } else if (skipped < 0) {
             from.reject("it is out of sequence, and may be a repeat");
         } else if (skipped > from.badLines() - badLinesBefore) {
@@ -142,7 +142,7 @@ final class ProcessCursor implements Closeable {
         if (missing > 0) {
             String detail = "missing: " + Words.count(missing, "record") + " from number " + firstMissing
                     + " on, in or before ";
-            report(Kind.MISSING_RECORDS, firstMissingTime, missing, detail + finished.path());
+            report(Kind.MISSING_RECORDS, firstMissingTime, missing, detail + finished.path);
         }
         missing = 0;
         badLinesBefore = 0;

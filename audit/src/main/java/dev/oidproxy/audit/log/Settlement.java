@@ -94,7 +94,7 @@ public final class Settlement implements Consumer<Entry> {
     }
 
     private SessionWrites take(Session session) {
-        SessionWrites group = waiting.remove(session);
+        SessionWrites group = waiting.isEmpty() ? null : waiting.remove(session);
         if (group != null) {
             waitingWeight -= group.weight();
             return group;

@@ -8,6 +8,7 @@ import static dev.oidproxy.audit.log.Events.run;
 import static dev.oidproxy.audit.log.Events.start;
 import static dev.oidproxy.audit.log.Events.timing;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
@@ -70,6 +71,13 @@ class FormatTest {
         }
 
         assertThat(Logs.read(directory).events()).containsSequence(events);
+    }
+
+    @Test
+    void aNewerFormatIsNamedEvenIfItsFieldsHaveOtherTypes() throws IOException {
+        Path file = Files.writeString(directory.resolve("new.jsonl"), "{\"v\":2,\"time\":{\"seconds\":1}}\n");
+
+        assertThatThrownBy(() -> Logs.read(file)).hasMessageContaining("it is in format 2");
     }
 
     @Test

@@ -209,7 +209,8 @@ public final class MissDetector implements Detector {
             return;
         }
         newest = Math.max(newest, ids.visible());
-        ReaderMisses.Visible visible = new ReaderMisses.Visible(ids, wasOvertaken, newest, new ArrayList<>(0));
+        List<Reader> missedBy = ids.run().first() == null ? new ArrayList<>(0) : List.of();
+        ReaderMisses.Visible visible = new ReaderMisses.Visible(ids, wasOvertaken, newest, missedBy);
         ids.ns().readers.forEach(misses -> misses.check(visible));
         kept.add(visible);
         ids.ns().kept.add(visible);
