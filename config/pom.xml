@@ -21,10 +21,8 @@
       <version>3.2</version>
     </dependency>
     <dependency>
-      <!-- For keys that are encrypted with scrypt. -->
-      <groupId>com.password4j</groupId>
-      <artifactId>password4j</artifactId>
-      <version>1.8.4</version>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -4,13 +4,12 @@ import dev.oidproxy.config.SettingsException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
+import java.io.StringReader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
-import java.security.KeyFactory;
 import java.security.NoSuchAlgorithmException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
@@ -19,16 +18,25 @@ import java.security.SignatureException;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
-import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.jce.provider.BouncyCastleProvider;
+import org.bouncycastle.openssl.EncryptionException;
+import org.bouncycastle.openssl.PEMDecryptorProvider;
+import org.bouncycastle.openssl.PEMEncryptedKeyPair;
+import org.bouncycastle.openssl.PEMKeyPair;
+import org.bouncycastle.openssl.PEMParser;
+import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
+import org.bouncycastle.openssl.jcajce.JceOpenSSLPKCS8DecryptorProviderBuilder;
+import org.bouncycastle.openssl.jcajce.JcePEMDecryptorProviderBuilder;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.pkcs.PKCS8EncryptedPrivateKeyInfo;
+import org.bouncycastle.pkcs.PKCSException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,16 +46,10 @@ import org.jspecify.annotations.Nullable;
 public final class Pem {
     private static final int MAX_BYTES = 1 << 20;
 
-    private static final Pattern BLOCK = Pattern.compile("-BEGIN ([A-Z0-9 ]+)-(.*?)-END ", Pattern.DOTALL);
-    private static final Pattern HEADER = Pattern.compile("(?m)^.*:.*$");
-    private static final Pattern DEK_INFO = Pattern.compile("DEK-Info: *([\\w-]+), *(\\p{XDigit}+)");
+    private static final Pattern BLOCK = Pattern.compile("-BEGIN ([A-Z0-9 ]+)-++(.*?)-{1,5}END ", Pattern.DOTALL);
 
     /** A key of any other algorithm is first tried in a handshake. */
     private static final Map<String, String> SIGNATURES = Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA");
-
-    private static final Der RSA = hex("06092a864886f70d010101");
-    private static final Der EC = hex("06072a8648ce3d0201");
-    private static final Der DSA = hex("06072a8648ce380401");
 
     private final String setting;
     private final Path file;
@@ -72,7 +74,8 @@ public final class Pem {
         try {
             for (MatchResult block : blocks("CERTIFICATE")) {
                 certificates.add((X509Certificate) CertificateFactory.getInstance("X.509")
-                        .generateCertificate(new ByteArrayInputStream(decode(block))));
+                        .generateCertificate(
+                                new ByteArrayInputStream(Base64.getMimeDecoder().decode(block.group(2)))));
             }
         } catch (CertificateException | IllegalArgumentException e) {
             certificates.clear();
@@ -100,50 +103,59 @@ public final class Pem {
 
     private PrivateKey readKey(String password) {
         try {
-            Der key =
-                    asPkcs8(blocks("PRIVATE KEY").stream().findFirst().orElseThrow(InvalidKeyException::new), password);
-            Der algorithm = key.get(1).get(0);
-            // Java knows every other kind of key by its identifier too.
-            return KeyFactory.getInstance(algorithm.equals(EC) ? "EC" : algorithm.oid())
-                    .generatePrivate(new PKCS8EncodedKeySpec(key.encoded()));
-        } catch (NoSuchAlgorithmException e) {
-            throw unusable("its key needs an algorithm that is not supported ("
-                    + e.getMessage()
-                    + "). If that is its encryption, 'openssl pkey -aes256' writes it anew.");
-        } catch (GeneralSecurityException | IllegalArgumentException e) {
-            throw unusable("it holds no key that can be read. The certificate and its key share this file, and an"
-                    + " encrypted key needs its password.");
+            MatchResult block = blocks("PRIVATE KEY").stream().findFirst().orElseThrow(IOException::new);
+            // The parser wants each marker on a line of its own.
+            String kind = block.group(1) + "-----\n";
+            String key = "-----BEGIN " + kind + block.group(2) + "\n-----END " + kind;
+            Object parsed = new PEMParser(new StringReader(key)).readObject();
+            return new JcaPEMKeyConverter().getPrivateKey(decrypt(parsed, password.toCharArray()));
+        } catch (IOException
+                | OperatorCreationException
+                | PKCSException
+                | NoSuchAlgorithmException
+                | RuntimeException e) {
+            // Malformed ASN.1 ends in unchecked exceptions of many kinds.
+            throw unreadableKey(e);
         }
     }
 
-    /** Java reads only plain PKCS #8, which is a traditional key with its algorithm in front. */
-    private static Der asPkcs8(MatchResult block, String password) throws GeneralSecurityException {
-        Matcher cipher = DEK_INFO.matcher(block.group(2));
-        Der key = Der.parse(
-                cipher.find()
-                        ? KeyEncryption.openTraditional(
-                                cipher.group(1).toUpperCase(Locale.ROOT),
-                                HexFormat.of().parseHex(cipher.group(2)),
-                                decode(block),
-                                password)
-                        : decode(block));
-        return switch (block.group(1)) {
-            case "ENCRYPTED PRIVATE KEY" -> Der.parse(KeyEncryption.openPkcs8(key, password));
-            case "RSA PRIVATE KEY" -> pkcs8(RSA, hex("0500"), key);
-            case "EC PRIVATE KEY" -> pkcs8(EC, key.get(2).get(0), key);
-            case "DSA PRIVATE KEY" -> pkcs8(DSA, Der.sequence(key.get(1), key.get(2), key.get(3)), key.get(5));
-            default -> key;
-        };
+    /** The provider is not registered, so TLS stays Java's own. The jar holds only the part of it that cli/pom.xml lists. */
+    private static PrivateKeyInfo decrypt(Object parsed, char[] password)
+            throws IOException, OperatorCreationException, PKCSException, NoSuchAlgorithmException {
+        if (parsed instanceof PKCS8EncryptedPrivateKeyInfo pkcs8) {
+            return pkcs8.decryptPrivateKeyInfo(new JceOpenSSLPKCS8DecryptorProviderBuilder()
+                    .setProvider(new BouncyCastleProvider())
+                    .build(password));
+        }
+        if (parsed instanceof PEMEncryptedKeyPair traditional) {
+            PEMDecryptorProvider decryptor = new JcePEMDecryptorProviderBuilder()
+                    .setProvider(new BouncyCastleProvider())
+                    .build(password);
+            try {
+                return traditional.decryptKeyPair(decryptor).getPrivateKeyInfo();
+            } catch (EncryptionException e) {
+                // A wrong password comes with a cause. An unknown cipher comes without one, and without its name.
+                if (e.getCause() == null) {
+                    throw new NoSuchAlgorithmException(traditional.getDekAlgName());
+                }
+                throw e;
+            }
+        }
+        return parsed instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : (PrivateKeyInfo) parsed;
     }
 
-    private static Der pkcs8(Der algorithm, Der parameters, Der key) {
-        Der version = hex("020100");
-        return Der.sequence(
-                version, Der.sequence(algorithm, parameters), new Der(Der.OCTETS, ByteBuffer.wrap(key.encoded())));
-    }
-
-    private static Der hex(String encoded) {
-        return Der.parse(HexFormat.of().parseHex(encoded));
+    private SettingsException unreadableKey(Throwable failure) {
+        if (failure.getCause() != null) {
+            return unreadableKey(failure.getCause());
+        }
+        if (failure instanceof NoSuchAlgorithmException
+                || String.valueOf(failure.getMessage()).startsWith("no key size")) {
+            return unusable("its key needs an algorithm that is not supported ("
+                    + failure.getMessage()
+                    + "). If that is its encryption, 'openssl pkey -aes256' writes it anew.");
+        }
+        return unusable("it holds no key that can be read. The certificate and its key share this file, and an"
+                + " encrypted key needs its password.");
     }
 
     private static boolean arePair(PrivateKey key, PublicKey certified) throws GeneralSecurityException {
@@ -171,10 +183,6 @@ public final class Pem {
                 .results()
                 .filter(block -> block.group(1).endsWith(kind))
                 .toList();
-    }
-
-    private static byte[] decode(MatchResult block) {
-        return Base64.getMimeDecoder().decode(HEADER.matcher(block.group(2)).replaceAll(""));
     }
 
     private SettingsException unusable(String why) {
