@@ -86,7 +86,7 @@ public final class Analysis implements EventSink {
         detectors.forEach(detector -> detector.damaged(damage));
     }
 
-    /** Takes ids that come with no write. */
+    /** Takes ids that come with no write. Like its parameter's type, it may change in any release. */
     @Override
     public void ids(Arrival ids) {
         cover(ids.time());
@@ -130,7 +130,7 @@ public final class Analysis implements EventSink {
      */
     public @Nullable Miss inHindsight(Miss miss) {
         Reader reader = misses.find(miss.readNs(), miss.reader());
-        if (reader != null && !reader.isPoller()) {
+        if (reader != null && !reader.isPoller() && reader.knowsPollAt(miss.polled())) {
             return null;
         }
         return reader != null && reader.neverCameBack(miss.high(), miss.polled()) ? miss : miss.doubted();

@@ -18,12 +18,12 @@ final class RetryMerger {
 
     /** One document of a try. */
     private static final class Document {
-        final Pending part;
+        final QueuedEntry part;
         final int position;
         Run run;
         boolean dropped;
 
-        Document(Pending part, int position, Run run) {
+        Document(QueuedEntry part, int position, Run run) {
             this.part = part;
             this.position = position;
             this.run = run;
@@ -33,12 +33,12 @@ final class RetryMerger {
     private record Key(String ns, Oid id) {}
 
     /** Each try is the list of its parts. */
-    static void mergeAll(List<List<Pending>> earlierTries, List<Pending> retry) {
+    static void mergeAll(List<List<QueuedEntry>> earlierTries, List<QueuedEntry> retry) {
         if (earlierTries.isEmpty() || logged(retry) > MAX_DOCUMENTS) {
             return;
         }
         List<Document> later = documents(retry);
-        for (List<Pending> earlier : earlierTries) {
+        for (List<QueuedEntry> earlier : earlierTries) {
             if (logged(earlier) <= MAX_DOCUMENTS && isSameCommand(earlier.get(0), retry.get(0))) {
                 retry.forEach(part -> part.repeat = true);
                 mergeInto(earlier, retry, later);
@@ -47,7 +47,7 @@ final class RetryMerger {
         store(retry, later);
     }
 
-    private static void mergeInto(List<Pending> earlier, List<Pending> retry, List<Document> later) {
+    private static void mergeInto(List<QueuedEntry> earlier, List<QueuedEntry> retry, List<Document> later) {
         List<Document> known = documents(earlier);
         boolean aligned = known.size() == later.size();
         Map<Key, Document> byId = new HashMap<>();
@@ -120,7 +120,7 @@ final class RetryMerger {
         };
     }
 
-    private static boolean isSameCommand(Pending one, Pending other) {
+    private static boolean isSameCommand(QueuedEntry one, QueuedEntry other) {
         return one.write().command().equals(other.write().command())
                 && one.write().ns().equals(other.write().ns());
     }
@@ -129,16 +129,16 @@ final class RetryMerger {
         return !write.command().equals("insert") && write.answered() && write.code() == 0;
     }
 
-    private static long logged(List<Pending> attempt) {
+    private static long logged(List<QueuedEntry> attempt) {
         return attempt.stream()
                 .flatMap(part -> part.write().runs().stream())
                 .mapToLong(Run::count)
                 .sum();
     }
 
-    private static List<Document> documents(List<Pending> attempt) {
+    private static List<Document> documents(List<QueuedEntry> attempt) {
         List<Document> documents = new ArrayList<>();
-        for (Pending part : attempt) {
+        for (QueuedEntry part : attempt) {
             for (Run run : part.runs) {
                 for (int i = 0; i < run.count(); i++) {
                     documents.add(new Document(part, documents.size(), run.slice(i, 1)));
@@ -149,7 +149,7 @@ final class RetryMerger {
     }
 
     /** Puts the documents back into their parts, as runs. */
-    private static void store(List<Pending> attempt, List<Document> documents) {
+    private static void store(List<QueuedEntry> attempt, List<Document> documents) {
         attempt.forEach(part -> part.runs = new ArrayList<>());
         for (Document document : documents) {
             if (document.dropped) {

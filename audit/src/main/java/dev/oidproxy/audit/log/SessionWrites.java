@@ -20,12 +20,12 @@ final class SessionWrites {
     final Session session;
 
     /** The writes that wait for news. */
-    final List<Pending> open = new ArrayList<>(1);
+    final List<QueuedEntry> open = new ArrayList<>(1);
 
     long lastNews;
 
-    private final List<List<Pending>> tries = new ArrayList<>(1);
-    private List<Pending> unfinishedTry = new ArrayList<>(1);
+    private final List<List<QueuedEntry>> tries = new ArrayList<>(1);
+    private List<QueuedEntry> unfinishedTry = new ArrayList<>(1);
     private int weight = 1;
 
     private Event.@Nullable Transaction verdict;
@@ -47,7 +47,7 @@ final class SessionWrites {
                 .sum();
     }
 
-    void add(Pending part) {
+    void add(QueuedEntry part) {
         part.open = true;
         open.add(part);
         weight += part.weight();
@@ -85,7 +85,7 @@ final class SessionWrites {
         if (session.transaction()) {
             return verdict != null;
         }
-        for (Pending part : open) {
+        for (QueuedEntry part : open) {
             for (Run run : part.runs) {
                 if (run.outcome() != Outcome.STORED && !isRefusedForGood(part.write(), run)) {
                     return false;
@@ -105,10 +105,10 @@ final class SessionWrites {
     }
 
     /** Ends the wait of the open writes, and gives them. */
-    List<Pending> close() {
-        List<Pending> closed = List.copyOf(open);
+    List<QueuedEntry> close() {
+        List<QueuedEntry> closed = List.copyOf(open);
         open.clear();
-        for (Pending part : closed) {
+        for (QueuedEntry part : closed) {
             part.open = false;
             if (session.transaction()) {
                 conclude(part);
@@ -120,7 +120,7 @@ final class SessionWrites {
         return closed;
     }
 
-    private void conclude(Pending statement) {
+    private void conclude(QueuedEntry statement) {
         if (firstCommit != Long.MAX_VALUE) {
             statement.committed = firstCommit;
             statement.visible = Math.max(statement.visible, firstCommit);

@@ -30,7 +30,7 @@ public final class Settlement implements Consumer<Entry> {
     private final Consumer<Entry> others;
     private final Consumer<Event.Write> delayed;
 
-    private final Queue<Pending> line = new ArrayDeque<>();
+    private final Queue<QueuedEntry> line = new ArrayDeque<>();
     private long lineWeight;
 
     /** The groups of writes that wait, the one with the oldest news first. */
@@ -59,7 +59,7 @@ public final class Settlement implements Consumer<Entry> {
     public void accept(Entry entry) {
         Event event = entry.event();
         expire(event.time());
-        Pending pending = new Pending(entry);
+        QueuedEntry pending = new QueuedEntry(entry);
         line.add(pending);
         lineWeight += pending.weight();
         if (event instanceof Event.Write write && write.session() != null) {
@@ -129,7 +129,7 @@ public final class Settlement implements Consumer<Entry> {
     }
 
     private void close(SessionWrites group) {
-        for (Pending write : group.close()) {
+        for (QueuedEntry write : group.close()) {
             if (write.left) {
                 writes.accept(write.settled());
             }
@@ -156,7 +156,7 @@ public final class Settlement implements Consumer<Entry> {
     /** An open write steps aside if it came before that time. */
     private void release(long impatientBefore) {
         while (!line.isEmpty()) {
-            Pending first = line.element();
+            QueuedEntry first = line.element();
             if (first.open && lineWeight <= capacity && first.entry.event().time() >= impatientBefore) {
                 return;
             }

@@ -35,6 +35,7 @@ public final class Review {
         return of(pipeline -> source.read(id -> pipeline.ids(Arrival.listed(Arrival.NO_NAMESPACE, id))), selection);
     }
 
+    /** Like {@link Source}, this may change in any release. */
     public static Report of(Source source, Selection selection) throws IOException {
         Plots plots = new Plots();
         Analysis analysis = new Analysis(plots);

@@ -76,7 +76,7 @@ public final class TextReport {
             more(summary.namespaces().size() - NAMESPACES, "smaller namespace");
         }
         if (!summary.generators().isEmpty()) {
-            page.heading("GeneratorDetector");
+            page.heading("Generators");
             page.table(
                     List.of("generator", "origin", "application", "driver", "addresses", "ids>", "clock>", "wraps>"),
                     summary.generators().stream()

@@ -248,7 +248,10 @@ class AnalysisTest {
                         .mapToLong(Summary.NamespaceRow::documents)
                         .sum())
                 .isEqualTo(summary.documents());
-        assertThat(summary.limits()).hasSize(3).anyMatch(limit -> limit.contains("2,900 generators"));
+        assertThat(summary.limits())
+                .hasSize(4)
+                .anyMatch(limit -> limit.contains("2,900 generators"))
+                .anyMatch(limit -> limit.contains("Readers were followed only in the first 10"));
         assertThat(alarms(summary)).containsExactly(Kind.CLOCK_SKEW);
     }
 

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -76,6 +77,7 @@ class ReadersTest {
     private final List<Read> reads = new ArrayList<>();
     private Random random = new Random(1);
     private long transactions;
+    private long loggedServerOffset;
     private String readNs = NS;
     private double stepAt = Double.MAX_VALUE;
     private Oid checkpoint = Oid.firstOf(0);
@@ -233,7 +235,7 @@ class ReadersTest {
             repeats++;
             last = read;
         }
-        return traffic.add(new Event.Server(at(0), "db:27017", false, SERVER, 0));
+        return traffic.add(new Event.Server(at(0), "db:27017", false, SERVER, loggedServerOffset));
     }
 
     private List<Document> lost(Set<Oid> got) {
@@ -475,6 +477,30 @@ class ReadersTest {
         assertThat(finding.details()).containsEntry("reasons", Map.of("max_wait", 2L, "secondary", 1L));
         assertThat(finding.evidence()).contains("3 reads", "2 still waited at fence-max-wait", "1 went to a secondary");
         assertThat(finding.advice()).contains("Raise --fence-max-wait", "Read from the primary");
+    }
+
+    @Test
+    void aServerClockThatIsLoggedAlmostASecondWrongRaisesNoAlarm() {
+        loggedServerOffset = -900_000;
+        writer(SERVER, 0, 0.01, 0.004, false);
+
+        assertThat(lost(poller(0, END + 1, 0.1, null))).isEmpty();
+        assertThat(logged(false).misses()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.5, false", "1.5, true"})
+    void acrossProxiesAMissIsCertainOnlyBeyondTheErrorOfTheirClocks(double after, boolean certain) {
+        writer(0x90_0000_0000L, 0, 0.03, 0.005, false);
+        poller(0, END, 0.1, null);
+        Oid overtaken = id(4, 0x90_0000_0000L, 0);
+        traffic.insert(4 + after, "late", stored(Oid.of(overtaken.seconds(), 5, 5), 1));
+        traffic.proxyOf = event -> event instanceof Event.Poll ? "reading" : "writing";
+
+        assertThat(logged(false).misses())
+                .singleElement()
+                .extracting(Miss::certain)
+                .isEqualTo(certain);
     }
 
     private void skewedWriters() {

@@ -17,11 +17,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Plays writes and polls into an analysis as a proxy would log them. Times are seconds from {@link Lists#START}. */
 final class Traffic {
     static final String NS = "shop.orders";
+
+    Function<Event, String> proxyOf = event -> "p";
 
     private final List<Event> events = new ArrayList<>();
 
@@ -85,7 +88,7 @@ final class Traffic {
         Pipeline pipeline = new Pipeline(Limits.REPORT, analysis);
         events.stream()
                 .sorted(Comparator.comparingLong(Traffic::place))
-                .forEach(event -> pipeline.entry(new Entry("p", event)));
+                .forEach(event -> pipeline.entry(new Entry(proxyOf.apply(event), event)));
         pipeline.drain();
         return analysis;
     }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MissDetector implements Detector {
     /** This fraction of the limit is kept in any case, for the first poll of a reader that is not yet known. */
-    private static final int SPARE_SHARE = 16;
+    private static final int ALWAYS_KEPT_SHARE = 16;
 
     /** An id is taken to be visible this many seconds after the time in it, when its write is no longer at hand. */
     private static final long LONG_AGO = 60;
@@ -47,9 +47,11 @@ public final class MissDetector implements Detector {
     private final Map<String, WrittenIds> namespaces = new HashMap<>();
     private final RecentMap<Key, ReaderMisses> readers;
     private final Deque<ReaderMisses.Visible> kept = new ArrayDeque<>();
+    private long keptWeight;
     private long newest;
     private long uncheckedPolls;
     private long forgotten;
+    private boolean namespacesLeftOut;
 
     /** @param overtaken is told of ids that became visible when a higher one may have been visible already */
     public MissDetector(
@@ -115,6 +117,13 @@ public final class MissDetector implements Detector {
             notes.add(Words.count(uncheckedPolls, "poll") + " came too many writes after the read before; misses among"
                     + " the earliest of those writes are not counted.");
         }
+        if (namespacesLeftOut) {
+            notes.add("Readers were followed only in the first " + Words.count(limits.namespaces(), "namespace") + ".");
+        }
+        if (clock.proxiesDisagree()) {
+            notes.add(
+                    "One proxy's clock was set back, so misses of writes that passed another proxy may not be listed.");
+        }
         return notes;
     }
 
@@ -126,6 +135,7 @@ public final class MissDetector implements Detector {
 
     private @Nullable WrittenIds namespace(String name) {
         WrittenIds ns = namespaces.get(name);
+        namespacesLeftOut |= ns == null && namespaces.size() >= limits.namespaces();
         return ns == null && namespaces.size() < limits.namespaces()
                 ? namespaces.computeIfAbsent(name, WrittenIds::new)
                 : ns;
@@ -210,13 +220,24 @@ public final class MissDetector implements Detector {
         }
         newest = Math.max(newest, ids.visible());
         List<Reader> missedBy = ids.run().first() == null ? new ArrayList<>(0) : List.of();
-        ReaderMisses.Visible visible = new ReaderMisses.Visible(ids, wasOvertaken, newest, missedBy);
+        // Each holds on to its whole write.
+        boolean sameWrite = !kept.isEmpty()
+                && kept.getLast()
+                        .ids()
+                        .settled()
+                        .write()
+                        .timing()
+                        .equals(ids.settled().write().timing());
+        int weight = sameWrite ? 1 : ids.settled().write().weight();
+        keptWeight += weight;
+        ReaderMisses.Visible visible = new ReaderMisses.Visible(ids, wasOvertaken, newest, weight, missedBy);
         ids.ns().readers.forEach(misses -> misses.check(visible));
         kept.add(visible);
         ids.ns().kept.add(visible);
-        while (kept.size() > limits.insertions()
-                || (kept.size() > limits.insertions() / SPARE_SHARE && !isAwaited(kept.element()))) {
+        while (keptWeight > limits.insertions()
+                || (kept.size() > limits.insertions() / ALWAYS_KEPT_SHARE && !isAwaited(kept.element()))) {
             ReaderMisses.Visible oldest = kept.remove();
+            keptWeight -= oldest.weight();
             WrittenIds ns = oldest.ids().ns();
             ns.droppedUntil = ns.kept.remove().keptAt();
             ns.readers.forEach(misses -> misses.spare(oldest));

@@ -34,7 +34,7 @@ final class PendingInsertions {
 
     /** The namespace's state when the whole write had arrived, and whether the run was behind already. */
     private record Held(
-            Insertion ids, boolean late, @Nullable Oid highest, long unknownWrites) {}
+            Insertion ids, boolean late, @Nullable Oid highest, long serverMadeWrites) {}
 
     /** The last of all namespaces, visible or not and the newest first, in which a reader's bound is looked up. */
     private final Deque<Insertion> latest = new ArrayDeque<>();
@@ -59,8 +59,8 @@ final class PendingInsertions {
                 ns.highest = higher(ns.highest, run.first().plus(run.count() - 1));
             }
         }
-        long unknownBefore = ns.unknownWrites;
-        boolean overlaps = ns.unknownUntil > write.time() + shift || servers.severalMakeIds();
+        long serverMadeBefore = ns.serverMadeWrites;
+        boolean overlaps = ns.serverMadeUntil > write.time() + shift || servers.severalMakeIds();
         for (Run run : write.runs()) {
             boolean objectIds = run.type() == IdType.OBJECT_ID || run.type() == IdType.MISSING;
             if (!run.outcome().mayBeStored() || run.origin() == Origin.NONE || !objectIds) {
@@ -71,10 +71,10 @@ final class PendingInsertions {
                     run.first() == null ? overlaps : top != null && ids.low().isBelow(top);
             if (run.first() != null) {
                 top = higher(top, ids.high());
-            } else if (ns.unknownWrites == unknownBefore) {
-                ns.unknownWrites++;
-                ns.unknownSecond = Math.max(ns.unknownSecond, ids.high().seconds());
-                ns.unknownUntil = Math.max(ns.unknownUntil, ids.visible());
+            } else if (ns.serverMadeWrites == serverMadeBefore) {
+                ns.serverMadeWrites++;
+                ns.serverMadeSecond = Math.max(ns.serverMadeSecond, ids.high().seconds());
+                ns.serverMadeUntil = Math.max(ns.serverMadeUntil, ids.visible());
             }
             ns.hasDocuments = true;
             ns.hasWeakWrites |=
@@ -83,7 +83,7 @@ final class PendingInsertions {
             if (latest.size() > LATEST) {
                 latest.removeLast();
             }
-            held.add(new Held(ids, late, ns.highest, ns.unknownWrites));
+            held.add(new Held(ids, late, ns.highest, ns.serverMadeWrites));
             if (held.size() > capacity) {
                 release(held.remove());
             }
@@ -128,8 +128,8 @@ final class PendingInsertions {
         WrittenIds ns = one.ids.ns();
         Oid low = one.ids.low();
         boolean passed = one.ids.run().first() == null
-                ? ns.unknownWrites != one.unknownWrites || (ns.highest != null && low.isBelow(ns.highest))
-                : !Objects.equals(ns.highest, one.highest) || ns.unknownSecond >= low.seconds();
+                ? ns.serverMadeWrites != one.serverMadeWrites || (ns.highest != null && low.isBelow(ns.highest))
+                : !Objects.equals(ns.highest, one.highest) || ns.serverMadeSecond >= low.seconds();
         visible.accept(one.ids, one.late || passed);
     }
 }

@@ -42,10 +42,11 @@ public final class Reader {
 
     private final ToLongBiFunction<WrittenIds, Oid> committed;
     private final String firstProxy;
+    private final long firstPolled;
     private long boundSince;
     private boolean roams;
 
-    /** @param committed when the write of an id reached the proxy, or {@link Long#MIN_VALUE} if that is not known */
+    /** @param committed when the write of an id, or its commit, reached the proxy, or {@link Long#MIN_VALUE} if that is not known */
     Reader(Position first, WrittenIds source, int passes, ToLongBiFunction<WrittenIds, Oid> committed) {
         this.committed = committed;
         this.passed = new Passes(passes);
@@ -53,6 +54,7 @@ public final class Reader {
         this.firstProxy = first.proxy();
         this.source = source;
         this.latest = first;
+        this.firstPolled = first.poll().time();
         this.boundSince = first.time();
     }
 
@@ -74,6 +76,11 @@ public final class Reader {
 
     public boolean isPoller() {
         return signs.poller;
+    }
+
+    /** False if that poll was made before the reader was forgotten and met anew. */
+    public boolean knowsPollAt(long polled) {
+        return polled >= firstPolled;
     }
 
     public long misses() {

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.internal.reader;
 
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
@@ -11,9 +12,13 @@ import java.util.function.LongPredicate;
 /** Compares the passes of one reader with the documents that became visible, whichever is known first. */
 final class ReaderMisses {
     private static final int ABOUT_TO_WRAP = Oid.LAP - 4096;
+    private static final long CLOCKS_AGREE_WITHIN = Micros.SECOND;
 
-    /** @param missedBy unknown ids span many passes, and count once for each reader */
-    record Visible(Insertion ids, boolean overtaken, long keptAt, List<Reader> missedBy) {}
+    /**
+     * @param weight the runs of ids that keeping it keeps in memory
+     * @param missedBy unknown ids span many passes, and count once for each reader
+     */
+    record Visible(Insertion ids, boolean overtaken, long keptAt, int weight, List<Reader> missedBy) {}
 
     final Reader reader;
     final Reader.Listener listener;
@@ -106,17 +111,22 @@ final class ReaderMisses {
 
     /** Returns whether they were missed. */
     private boolean checkUnknown(Insertion ids, boolean overtaken, Pass pass) {
+        // The log learns of a change in the server's clock only once it passes a second.
+        Oid surelyAbove = new Oid(
+                Math.min(ids.high().seconds() + 1, Oid.MAX_SECONDS), ids.high().tail());
         boolean wrapping = pass.upper.counter() >= ABOUT_TO_WRAP;
         if (isOnlyServer.test(pass.upper.generator())
                 && !wrapping
                 && ids.arrived() > pass.answered
-                && !ids.high().isBelow(pass.upper)) {
+                && !surelyAbove.isBelow(pass.upper)) {
             // The server had made the bound before this write reached it, so these ids are higher.
             return false;
         }
         List<Pass> above = reader.passed.from(ids.high());
         if (!above.isEmpty() && ids.committed() > above.get(0).answered) {
-            missed(ids, above.get(0), ids.run().origin() == Origin.SERVER);
+            List<Pass> beyond = reader.passed.from(surelyAbove);
+            boolean sure = !beyond.isEmpty() && ids.committed() > beyond.get(0).answered;
+            missed(ids, above.get(0), sure && ids.run().origin() == Origin.SERVER);
             return true;
         }
         // The fence allows for ids that are still to be made, so only the margin of their range is below its cut.
@@ -131,7 +141,8 @@ final class ReaderMisses {
     private void missed(Insertion ids, Pass pass, boolean afterwards) {
         Run run = ids.run();
         Position at = reader.latest;
-        boolean oneClock = ids.settled().proxy().equals(at.proxy()) || (ids.shift() == 0 && at.shift() == 0);
+        boolean oneClock = ids.settled().proxy().equals(at.proxy())
+                || (ids.shift() == 0 && at.shift() == 0 && ids.committed() > pass.answered + CLOCKS_AGREE_WITHIN);
         // A retry's documents may have been stored, and read, after a first try that the log does not have.
         boolean certain = afterwards && oneClock && pass.sure && run.outcome() == Outcome.STORED && !run.retried();
         pass.certainMisses += certain ? run.count() : 0;

@@ -1,7 +1,9 @@
 package dev.oidproxy.audit.internal.reader;
 
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.audit.Timing;
+import java.util.LongSummaryStatistics;
 
 /**
  * Keeps the order of reads and writes when a proxy's clock is set back. A request's time plus its shift is its steady
@@ -36,6 +38,13 @@ final class SteadyClock {
         proxy.time = request.arrived();
         latestShift = proxy.shift;
         return latestShift;
+    }
+
+    /** Whether one proxy's clock was set back so far that its times no longer fit those of another. */
+    boolean proxiesDisagree() {
+        LongSummaryStatistics shifts =
+                proxies.values().stream().mapToLong(proxy -> proxy.shift).summaryStatistics();
+        return shifts.getCount() > 1 && shifts.getMax() - shifts.getMin() > Micros.SECOND;
     }
 
     /** That of the latest request. */

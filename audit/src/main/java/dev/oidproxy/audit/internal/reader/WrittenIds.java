@@ -26,9 +26,9 @@ final class WrittenIds {
     boolean hasWeakWrites;
 
     // What is known of ids that the server made is their second and their time in flight.
-    long unknownWrites;
-    long unknownSecond = -1;
-    long unknownUntil;
+    long serverMadeWrites;
+    long serverMadeSecond = -1;
+    long serverMadeUntil;
 
     WrittenIds(String name) {
         this.name = name;
@@ -36,7 +36,7 @@ final class WrittenIds {
 
     /** An id above all that it has got. */
     Oid reach() {
-        long second = Math.max(unknownSecond, highest == null ? -1 : highest.seconds());
+        long second = Math.max(serverMadeSecond, highest == null ? -1 : highest.seconds());
         return Oid.firstOf(Math.min(Oid.MAX_SECONDS, second + 1));
     }
 }

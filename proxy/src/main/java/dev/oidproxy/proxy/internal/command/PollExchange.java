@@ -5,8 +5,8 @@ import dev.oidproxy.proxy.internal.net.Exchange;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a reader's record when its replies pass. They stream through unread. */
-record PollExchange(Polls.@Nullable Reader reader, Runnable onReply) implements Exchange {
-    static Exchange of(Polls.@Nullable Reader reader) {
+record PollExchange(Polls.@Nullable Progress reader, Runnable onReply) implements Exchange {
+    static Exchange of(Polls.@Nullable Progress reader) {
         return reader == null ? PLAIN : new PollExchange(reader, () -> {});
     }
 

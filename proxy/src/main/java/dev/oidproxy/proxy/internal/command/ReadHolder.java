@@ -52,7 +52,7 @@ public final class ReadHolder {
 
     /** Is told when the read goes to the server, and where it was cut. */
     interface Follower {
-        Polls.@Nullable Reader sent(@Nullable Oid cutAt);
+        Polls.@Nullable Progress sent(@Nullable Oid cutAt);
     }
 
     private final Fence fence;
@@ -199,7 +199,7 @@ public final class ReadHolder {
                 send(new Step.Send(null, send.waited(), Cause.NOT_EDITABLE), held);
                 return;
             }
-            Polls.Reader reader = follower.sent(hidden == null ? null : hidden.lower());
+            Polls.Progress reader = follower.sent(hidden == null ? null : hidden.lower());
             if (connection.clientLeftAt().isPresent()) {
                 // It misses nothing, so it leaves no record.
                 readers.count(send.waited(), Cause.HANG_UP);

@@ -38,7 +38,7 @@ public final class EventStream {
         return listeners;
     }
 
-    public synchronized Ticket open() {
+    synchronized Ticket open() {
         Ticket ticket = new Ticket(nextSeq++, now());
         inFlight.add(ticket);
         return ticket;

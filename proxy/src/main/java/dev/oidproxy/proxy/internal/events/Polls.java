@@ -25,7 +25,7 @@ public final class Polls {
     private record Key(@Nullable String app, String host, String namespace) {}
 
     private final EventStream events;
-    private final RecentMap<Key, Reader> readers = new RecentMap<>(MAX_READERS);
+    private final RecentMap<Key, Progress> readers = new RecentMap<>(MAX_READERS);
 
     /** A stream over a database is kept under its name and a dot; one over all is that of {@code admin}. */
     private final RecentMap<Key, Boolean> changeStreams = new RecentMap<>(MAX_READERS);
@@ -41,7 +41,7 @@ public final class Polls {
      *
      * @param cutAt the bound at which the fence cut it
      */
-    public @Nullable Reader sent(
+    public @Nullable Progress sent(
             Client client, IdRead read, @Nullable Oid cutAt, boolean secondary, long serverOffsetMicros) {
         IdInterval range = read.range();
         boolean upward = read.order() == IdRead.Order.ASCENDING || read.order() == IdRead.Order.UNSORTED;
@@ -64,10 +64,11 @@ public final class Polls {
     }
 
     /** @param glance whether, without a lower end, it is a look at the newest or the first rather than a new start */
-    private synchronized @Nullable Reader sent(
+    private synchronized @Nullable Progress sent(
             Client client, String namespace, IdInterval range, Poll.Query query, boolean glance) {
         any = true;
-        Reader reader = readers.getOrAdd(new Key(client.app(), client.host(), namespace), Reader::new, forgotten -> {});
+        Progress reader =
+                readers.getOrAdd(new Key(client.app(), client.host(), namespace), Progress::new, forgotten -> {});
         if (range.lower() == null && reader.bound != null && glance) {
             return null;
         }
@@ -126,13 +127,13 @@ public final class Polls {
     }
 
     /** A page is not answered until its last {@code getMore} is. Counting an unrelated one only adds caution. */
-    public @Nullable Reader more(Client client, Document getMore) {
+    public @Nullable Progress more(Client client, Document getMore) {
         if (!any) {
             return null;
         }
         Key key = new Key(client.app(), client.host(), Commands.namespace(getMore, getMore.get("collection")));
         synchronized (this) {
-            Reader reader = readers.get(key);
+            Progress reader = readers.get(key);
             if (reader == null) {
                 return null;
             }
@@ -142,7 +143,7 @@ public final class Polls {
     }
 
     /** It is told of each reply to the read or {@code getMore} that returned it. */
-    public final class Reader {
+    public final class Progress {
         private @Nullable Oid bound;
         private Poll.Query query = Poll.Query.UNKNOWN;
         private long asked;

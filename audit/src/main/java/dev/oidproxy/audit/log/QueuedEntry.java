@@ -6,7 +6,7 @@ import dev.oidproxy.audit.Run;
 import java.util.List;
 
 /** An entry on its way through {@link Settlement}, with what has been learnt of it since it was logged. */
-final class Pending {
+final class QueuedEntry {
     final Entry entry;
     List<Run> runs;
     long committed;
@@ -19,7 +19,7 @@ final class Pending {
     /** It has left the line: passed on or, if still open, set aside. */
     boolean left;
 
-    Pending(Entry entry) {
+    QueuedEntry(Entry entry) {
         this.entry = entry;
         committed = entry.event().time();
         if (entry.event() instanceof Event.Write write) {
