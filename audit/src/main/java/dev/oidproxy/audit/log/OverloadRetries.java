@@ -20,12 +20,12 @@ final class OverloadRetries {
     private static final Set<Integer> TURNED_AWAY = Set.of(433, 449, 450, 462);
 
     /** The parts of the latest statement, by number, if it was turned away. */
-    private final Map<Integer, Pending> turnedAway = new HashMap<>();
+    private final Map<Integer, QueuedEntry> turnedAway = new HashMap<>();
 
     /** Takes the parts of one transaction's statements, in order. */
-    void add(Pending part) {
+    void add(QueuedEntry part) {
         Event.Write write = part.write();
-        Pending earlier = turnedAway.remove(write.part());
+        QueuedEntry earlier = turnedAway.remove(write.part());
         if (earlier != null && repeats(earlier.write(), write)) {
             earlier.runs = List.of();
         }
