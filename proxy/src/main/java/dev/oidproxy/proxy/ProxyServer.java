@@ -150,20 +150,12 @@ public final class ProxyServer implements AutoCloseable {
                 limits,
                 tls.towardsClients(),
                 new Connection.Shared(limits.stallTimeout(), budgets, warnings, events::flush));
-        CollectionKinds collections = new CollectionKinds(clock);
         FencedReaders fencedReaders = new FencedReaders(fence, settings.fence(), clock);
-        ReadHolder holder = new ReadHolder(fence, fencedReaders, collections, events, limits.drainTimeout());
-        router = new CommandRouter(
-                new WritePath(new IdAssigner(settings.ids().mode(), generator), collections, events, logListener),
-                new ReadPath(new Polls(events), fence.coverage(), holder),
-                topology,
-                collections,
-                events,
-                logListener,
-                scope,
-                new Logins(
-                        tls.showsCertificate() && !settings.security().allowX509Login(),
-                        settings.audit().users()));
+        CollectionKinds kinds = new CollectionKinds(clock);
+        WritePath writes = new WritePath(new IdAssigner(settings.ids().mode(), generator), kinds, events, logListener);
+        ReadHolder holder = new ReadHolder(fence, fencedReaders, kinds, events, limits.drainTimeout());
+        ReadPath reads = new ReadPath(new Polls(events), fence.coverage(), holder);
+        router = new CommandRouter(writes, reads, topology, kinds, events, logListener, scope, logins(tls));
         discovery = new Discovery(upstream, transport.loops(), topology, warnings);
 
         if (network.admin() != null) {
@@ -191,6 +183,12 @@ public final class ProxyServer implements AutoCloseable {
             LOG.warn("the credentials in upstream are not needed and not used: each client logs in by itself");
         }
         return read;
+    }
+
+    private Logins logins(Tls tls) {
+        return new Logins(
+                tls.showsCertificate() && !settings.security().allowX509Login(),
+                settings.audit().users());
     }
 
     private long slowestClockOffsetMillis() {

@@ -74,8 +74,7 @@ public final class Pem {
         try {
             for (MatchResult block : blocks("CERTIFICATE")) {
                 certificates.add((X509Certificate) CertificateFactory.getInstance("X.509")
-                        .generateCertificate(
-                                new ByteArrayInputStream(decode(block))));
+                        .generateCertificate(new ByteArrayInputStream(decode(block))));
             }
         } catch (CertificateException | IllegalArgumentException e) {
             certificates.clear();

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Which collections are time-series or views: how to ask, and the recent answers. */
 public final class CollectionKinds {
     private static final long LIFETIME_MILLIS = 5_000;
+    private static final long SLOW_FOR_MILLIS = 30_000;
 
     /** At the limit, every answer is forgotten. */
     private static final int MAX_ANSWERS = 10_000;
@@ -31,6 +32,7 @@ public final class CollectionKinds {
 
     private final InstantSource clock;
     private final Map<String, Answer> answers = new ConcurrentHashMap<>();
+    private final Map<String, Long> timedOut = new ConcurrentHashMap<>();
     private long generation;
     private int changesInFlight;
 
@@ -63,6 +65,12 @@ public final class CollectionKinds {
         return answer == null || Math.abs(clock.millis() - answer.at()) > LIFETIME_MILLIS ? null : answer.kind();
     }
 
+    /** Whether a question with a time limit has lately run out of it. Asking again would only stall the next write too. */
+    boolean isSlowToAnswer(String namespace) {
+        Long at = timedOut.get(namespace);
+        return at != null && Math.abs(clock.millis() - at) <= SLOW_FOR_MILLIS;
+    }
+
     /** Asks on the connection of a held request. The answer is null if the server would not say. */
     void ask(String namespace, Request request, Consumer<@Nullable Kind> onAnswer) {
         ask(namespace, request, 0, onAnswer);
@@ -71,6 +79,7 @@ public final class CollectionKinds {
     /** Gives the server so long to answer; 0 sets no limit. */
     void ask(String namespace, Request request, int maxMillis, Consumer<@Nullable Kind> onAnswer) {
         long askedIn = generation();
+        long askedAt = clock.millis();
         request.ask(probe(namespace, request.message().body(), maxMillis), reply -> {
             Field batch = reply.get("cursor").document().get("firstBatch");
             Field listed = batch.document().first();
@@ -83,6 +92,12 @@ public final class CollectionKinds {
             // An empty list is nothing to remember: it is also what a user gets who has no rights on that collection.
             if (answered && listed.exists()) {
                 remember(namespace, kind, askedIn);
+            }
+            if (!answered && maxMillis > 0 && clock.millis() - askedAt >= maxMillis / 2) {
+                if (timedOut.size() >= MAX_ANSWERS) {
+                    timedOut.clear();
+                }
+                timedOut.put(namespace, clock.millis());
             }
             onAnswer.accept(answered ? kind : null);
         });

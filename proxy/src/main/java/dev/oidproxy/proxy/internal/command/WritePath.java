@@ -105,7 +105,9 @@ public final class WritePath {
             int grown = length + write.command().statements() * IdInsertion.FIELD_SIZE;
             boolean mayCrossLimit = !peer.isAdmitted() && length <= PRE_AUTH_LIMIT && grown > PRE_AUTH_LIMIT;
             Kind kind = mayCrossLimit ? null : collections.known(namespace);
-            if (kind == null) {
+            if (kind == null && mongos && collections.isSlowToAnswer(namespace)) {
+                silentRetries = true;
+            } else if (kind == null) {
                 unknown.add(namespace);
             } else if (kind == Kind.TIME_SERIES) {
                 mayBeTimeSeries(namespace, Reason.TIME_SERIES);
