@@ -10,7 +10,7 @@ public final class Commands {
     }
 
     public static String namespace(Document command, Field collection) {
-        return command.get("$db").text("") + "." + collection.text("");
+        return Namespaces.of(command.get("$db"), collection);
     }
 
     public static boolean isHello(String name) {

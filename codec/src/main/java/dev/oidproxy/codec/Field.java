@@ -188,6 +188,27 @@ public final class Field {
         return value;
     }
 
+    int size() {
+        return end - start;
+    }
+
+    int hash() {
+        int hash = 0;
+        for (int i = start; i < end; i++) {
+            hash = 31 * hash + bytes.get(i);
+        }
+        return hash;
+    }
+
+    /** Whether {@link #toByteArray} would give these. */
+    boolean hasBytes(byte[] expected) {
+        boolean same = expected.length == size();
+        for (int i = 0; same && i < expected.length; i++) {
+            same = bytes.get(start + i) == expected[i];
+        }
+        return same;
+    }
+
     /** The type, the name and the value. */
     byte[] toByteArray() {
         byte[] copy = new byte[end - start];

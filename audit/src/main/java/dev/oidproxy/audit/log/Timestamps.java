@@ -16,6 +16,7 @@ public final class Timestamps {
     private static final DateTimeFormatter TO_THE_SECOND =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.", Locale.ROOT).withZone(ZoneOffset.UTC);
 
+    private final StringBuilder text = new StringBuilder();
     private long second;
     private String prefix = TO_THE_SECOND.format(Instant.EPOCH);
 
@@ -30,17 +31,20 @@ public final class Timestamps {
     }
 
     public String format(long micros) {
-        return prefix(micros)
-                + Long.toString(Micros.SECOND + Math.floorMod(micros, Micros.SECOND))
-                        .substring(1) + "Z";
+        text.setLength(0);
+        String start = prefix(micros);
+        // The leading 1 keeps the fraction's zeros, and then gives way to the decimal point.
+        text.append(start, 0, start.length() - 1).append(Micros.SECOND + Math.floorMod(micros, Micros.SECOND));
+        text.setCharAt(start.length() - 1, '.');
+        return text.append('Z').toString();
     }
 
-    long parse(String text) {
+    long parse(String time) {
         int fraction = prefix.length();
-        if (text.length() == fraction + FRACTION_DIGITS + 1 && text.startsWith(prefix) && text.endsWith("Z")) {
-            return second * Micros.SECOND + Integer.parseUnsignedInt(text, fraction, fraction + FRACTION_DIGITS, 10);
+        if (time.length() == fraction + FRACTION_DIGITS + 1 && time.startsWith(prefix) && time.endsWith("Z")) {
+            return second * Micros.SECOND + Integer.parseUnsignedInt(time, fraction, fraction + FRACTION_DIGITS, 10);
         }
-        long micros = Micros.of(Instant.parse(text));
+        long micros = Micros.of(Instant.parse(time));
         prefix(micros);
         return micros;
     }

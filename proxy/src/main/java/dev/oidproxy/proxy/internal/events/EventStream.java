@@ -5,15 +5,25 @@ import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Timing;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 
 /** Numbers requests as they arrive, and gives each event to every listener in one order. */
 public final class EventStream {
     /** A request's place in arrival order. It ends by {@link #publish} or {@link #discard}. */
-    record Ticket(long seq, long arrived) {}
+    static final class Ticket {
+        private final long seq;
+        private final long arrived;
+
+        // Those in flight form a ring, so opening and ending one needs no hashing and no search.
+        private Ticket earlier = this;
+        private Ticket later = this;
+
+        private Ticket(long seq, long arrived) {
+            this.seq = seq;
+            this.arrived = arrived;
+        }
+    }
 
     /** Makes the events of one request. */
     interface Parts<E extends Event> {
@@ -22,7 +32,10 @@ public final class EventStream {
 
     private final List<Listener> listeners;
     private final InstantSource clock;
-    private final Set<Ticket> inFlight = new LinkedHashSet<>();
+
+    /** Stands between the newest ticket in flight and the oldest. */
+    private final Ticket ring = new Ticket(0, 0);
+
     private long nextSeq = 1;
 
     public EventStream(List<Listener> listeners, InstantSource clock) {
@@ -40,24 +53,30 @@ public final class EventStream {
 
     synchronized Ticket open() {
         Ticket ticket = new Ticket(nextSeq++, now());
-        inFlight.add(ticket);
+        ticket.earlier = ring.earlier;
+        ticket.later = ring;
+        ring.earlier.later = ticket;
+        ring.earlier = ticket;
         return ticket;
     }
 
     synchronized void discard(Ticket ticket) {
-        inFlight.remove(ticket);
+        ticket.earlier.later = ticket.later;
+        ticket.later.earlier = ticket.earlier;
+        ticket.earlier = ticket;
+        ticket.later = ticket;
     }
 
     /** Listeners may keep the events in memory until {@link #flush}. */
     synchronized <E extends Event> List<E> publish(Ticket ticket, int count, Parts<E> parts) {
-        inFlight.remove(ticket);
-        long low = inFlight.isEmpty() ? nextSeq : inFlight.iterator().next().seq();
+        discard(ticket);
+        long low = ring.later == ring ? nextSeq : ring.later.seq;
         long replied = now();
         List<E> events = new ArrayList<>(count);
         for (int i = 0; i < count; i++) {
             // Until its last part, the request itself is still to come.
-            long lowest = i == count - 1 ? low : Math.min(low, ticket.seq());
-            events.add(parts.part(new Timing(ticket.seq(), lowest, ticket.arrived(), replied), i));
+            long lowest = i == count - 1 ? low : Math.min(low, ticket.seq);
+            events.add(parts.part(new Timing(ticket.seq, lowest, ticket.arrived, replied), i));
             tell(events.get(i));
         }
         return events;

@@ -10,11 +10,21 @@ final class Sessions {
 
     /** Null unless the command is a retryable write or part of a transaction. */
     static @Nullable Session of(Document command) {
-        Field number = command.get("txnNumber");
-        if (!number.exists()) {
-            return null;
+        Document id = Document.EMPTY;
+        long number = 0;
+        boolean numbered = false;
+        boolean transaction = false;
+        Field field = command.fields();
+        while (field.next()) {
+            if (field.is("lsid")) {
+                id = field.document();
+            } else if (field.is("txnNumber")) {
+                numbered = true;
+                number = field.number(0);
+            } else {
+                transaction |= field.is("autocommit");
+            }
         }
-        long hash = command.get("lsid").document().fingerprint();
-        return new Session(hash, number.number(0), command.get("autocommit").exists());
+        return numbered ? new Session(id.fingerprint(), number, transaction) : null;
     }
 }
