@@ -34,6 +34,10 @@ audit-file-size: 64MB
 #audit-retain-age: 30d
 # While the log cannot be written: "serve" writes and record the gap, or "refuse" them.
 audit-on-failure: serve
+# A write or a sync that hangs for this long counts as a failure.
+audit-timeout: 5s
+# Pack finished files as *.jsonl.zst.
+audit-compress: false
 audit-users: false
 #audit-ns: ["shop.*"]
 

@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -126,15 +125,18 @@ class ReportSourcesTest {
     @Test
     void aLogThatIsStillBeingWrittenHasNoGap() throws IOException {
         try (AuditLog log = open("live", 1 << 20)) {
-            IntStream.range(0, 30).forEach(step -> log.append(insert(step)));
-            log.flush();
-            Files.writeString(files("live").get(0), "{\"v\":1,\"proxy\":\"li", StandardOpenOption.APPEND);
-            assertThat(cleanReport(directory("live")).get("documents").asLong()).isEqualTo(30);
-
-            // The log writes from its own position, and so completes that line.
-            log.append(insert(30));
+            IntStream.range(0, 31).forEach(step -> log.append(insert(step)));
             log.flush();
             assertThat(cleanReport(directory("live")).get("documents").asLong()).isEqualTo(31);
+
+            // The log would notice a change to its own file, so the half-written line is in a copy, beside the lock.
+            Path file = files("live").get(0);
+            Path torn = Files.createDirectory(root.resolve("torn"));
+            String lock = file.getFileName().toString().replace("-000001.jsonl", ".lock");
+            Files.createSymbolicLink(torn.resolve(lock), file.resolveSibling(lock));
+            String text = Files.readString(file);
+            Files.writeString(torn.resolve(file.getFileName()), text.substring(0, text.lastIndexOf("\"ids\"")));
+            assertThat(cleanReport(directory("torn")).get("documents").asLong()).isEqualTo(30);
         }
     }
 

@@ -35,7 +35,9 @@ public record Settings(Network network, Ids ids, Audit audit, Security security,
             OnFailure onFailure,
             @Nullable Path signingKey,
             boolean users,
-            List<String> namespaces) {
+            List<String> namespaces,
+            boolean compress,
+            Duration timeout) {
         /** With the later options at their defaults. */
         public Audit(
                 Path directory,
@@ -44,7 +46,18 @@ public record Settings(Network network, Ids ids, Audit audit, Security security,
                 @Nullable Long retainSize,
                 @Nullable Duration retainAge,
                 OnFailure onFailure) {
-            this(directory, sync, fileSize, retainSize, retainAge, onFailure, null, false, List.of());
+            this(
+                    directory,
+                    sync,
+                    fileSize,
+                    retainSize,
+                    retainAge,
+                    onFailure,
+                    null,
+                    false,
+                    List.of(),
+                    false,
+                    Values.positiveDuration(Objects.requireNonNull(Setting.AUDIT_TIMEOUT.defaultValue())));
         }
     }
 

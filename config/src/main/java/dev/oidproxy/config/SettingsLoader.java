@@ -79,7 +79,9 @@ public final class SettingsLoader {
                 choice(Setting.AUDIT_ON_FAILURE, Settings.OnFailure.class),
                 optional(Setting.AUDIT_SIGNING_KEY, Values::path),
                 value(Setting.AUDIT_USERS, Values::truth),
-                namespaces(Setting.AUDIT_NS));
+                namespaces(Setting.AUDIT_NS),
+                value(Setting.AUDIT_COMPRESS, Values::truth),
+                value(Setting.AUDIT_TIMEOUT, Values::positiveDuration));
     }
 
     private Settings.Security security() {

@@ -37,6 +37,7 @@ import dev.oidproxy.proxy.internal.net.Connection;
 import dev.oidproxy.proxy.internal.net.Connections;
 import dev.oidproxy.proxy.internal.net.DialGuard;
 import dev.oidproxy.proxy.internal.net.Dialer;
+import dev.oidproxy.proxy.internal.net.Loop;
 import dev.oidproxy.proxy.internal.net.Ports;
 import dev.oidproxy.proxy.internal.net.Transport;
 import dev.oidproxy.proxy.internal.tls.Tls;
@@ -75,6 +76,7 @@ public final class ProxyServer implements AutoCloseable {
     private final Deque<Runnable> stops;
     private final Connections connections;
     private final Topology topology;
+    private final AuditLog log;
     private final LogListener logListener;
     private final CommandRouter router;
     private final Discovery discovery;
@@ -112,12 +114,12 @@ public final class ProxyServer implements AutoCloseable {
 
         IdGenerator generator = generator(environment);
         Event.Start start = startEvent(generator, environment);
-        AuditLog log = openLog(start, clock);
+        log = openLog(start, clock);
         stops.push(log::close);
         LiveAnalysis analysis = LiveAnalysis.start(start, clock);
         stops.push(analysis::close);
 
-        logListener = new LogListener(log, settings.audit());
+        logListener = new LogListener(log, settings.audit(), Loop::afterTurn);
         LogScope scope = new LogScope(settings.audit().namespaces(), logListener);
         WriteCounts counts = new WriteCounts();
         Fence fence = new Fence(settings.fence(), clock, this::slowestClockOffsetMillis);
@@ -147,9 +149,7 @@ public final class ProxyServer implements AutoCloseable {
         Budgets budgets = Budgets.of(limits.maxBuffered());
         PeerWarnings warnings = new PeerWarnings(clock);
         connections = new Connections(
-                limits,
-                tls.towardsClients(),
-                new Connection.Shared(limits.stallTimeout(), budgets, warnings, events::flush));
+                limits, tls.towardsClients(), new Connection.Shared(limits.stallTimeout(), budgets, warnings));
         FencedReaders fencedReaders = new FencedReaders(fence, settings.fence(), clock);
         CollectionKinds kinds = new CollectionKinds(clock);
         WritePath writes = new WritePath(new IdAssigner(settings.ids().mode(), generator), kinds, events, logListener);
@@ -245,10 +245,15 @@ public final class ProxyServer implements AutoCloseable {
 
     private AuditLog openLog(Event.Start start, InstantSource clock) throws IOException {
         Settings.Audit audit = settings.audit();
-        AuditLog.Options options =
-                new AuditLog.Options(audit.directory(), audit.fileSize(), audit.retainSize(), audit.retainAge());
+        AuditLog.Options options = new AuditLog.Options(
+                audit.directory(),
+                audit.fileSize(),
+                audit.retainSize(),
+                audit.retainAge(),
+                audit.compress(),
+                audit.timeout());
         Path key = audit.signingKey();
-        AuditLog log = AuditLog.open(
+        AuditLog opened = AuditLog.open(
                 options, start, clock, key == null ? null : SealKeys.signingKey("audit-signing-key", key));
         LOG.info(
                 "proxy {} in {} mode, with {} ids from generator {}; the audit log is in {}",
@@ -257,7 +262,7 @@ public final class ProxyServer implements AutoCloseable {
                 start.idScheme(),
                 Oid.generatorHex(start.generator()),
                 audit.directory());
-        return log;
+        return opened;
     }
 
     private PortFile portFile() {
@@ -309,6 +314,11 @@ public final class ProxyServer implements AutoCloseable {
 
     private static String escape(String value) {
         return URLEncoder.encode(value, StandardCharsets.UTF_8).replace("+", "%20");
+    }
+
+    /** Only a write's reply waits for its record; this waits for all the others. */
+    void flushLog() {
+        log.flush();
     }
 
     int adminPort() {

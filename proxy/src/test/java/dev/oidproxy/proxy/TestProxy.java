@@ -64,6 +64,7 @@ record TestProxy(ProxyServer server, Path auditDir) implements AutoCloseable {
 
     /** Everything in the audit directory. */
     String logText() throws IOException {
+        server.flushLog();
         StringBuilder text = new StringBuilder();
         try (Stream<Path> files = Files.list(auditDir)) {
             for (Path file : files.toList()) {
@@ -75,6 +76,7 @@ record TestProxy(ProxyServer server, Path auditDir) implements AutoCloseable {
 
     /** The events of one type that are in the log so far, in arrival order. */
     <T extends Event> List<T> events(Class<T> type) {
+        server.flushLog();
         List<Event> events = new ArrayList<>();
         try {
             LogReader.read(List.of(auditDir), entry -> events.add(entry.event()), damage -> {}, progress -> {});
@@ -99,6 +101,7 @@ record TestProxy(ProxyServer server, Path auditDir) implements AutoCloseable {
 
     /** The rows of {@code export}. */
     List<Document> export(String namespace, Outcome... outcomes) {
+        server.flushLog();
         return export(List.of(auditDir), namespace, outcomes);
     }
 

@@ -1,8 +1,6 @@
 package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.Event;
-import dev.oidproxy.audit.Micros;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -11,55 +9,78 @@ import java.nio.file.Path;
 import java.security.PrivateKey;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The log of one proxy process. Callers encode and write on their own threads. Whatever waits for the disk runs on
- * the log's thread: syncing, closing full files, retention, and trying again after a failure.
+ * The log of one proxy process. Events wait in memory for the next write. Writing, syncing and tidying the directory
+ * each have a thread, so that none waits for another, and a fourth, which never touches the disk, sees if they hang.
  */
 public final class AuditLog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
 
+    private static final long TICK_MILLIS = 100;
+    private static final long APPEND_AHEAD_BYTES = 1 << 20;
+
+    /** The disk counts as quick once so many writes in a row have each taken less than {@link #QUICK_NANOS}. */
+    private static final int QUICK_WRITES = 20;
+
+    private static final long QUICK_NANOS = 1_000_000;
+
     private final Options options;
     private final InstantSource clock;
     private final ProcessFiles files;
-    private final Closeable lock;
+    private final Backlog backlog = new Backlog();
+    private final Rounds writes = new Rounds();
+    private final Syncer syncer;
     private final LogWriter writer;
-    private final BlockingQueue<Runnable> awaitingSync = new LinkedBlockingQueue<>();
+
+    /** Held by whoever uses the writer. */
+    private final Lock writing = new ReentrantLock();
+
+    private final ScheduledExecutorService writeThread = thread("audit-write");
+    private final ScheduledExecutorService syncThread = thread("audit-sync");
+    private final ScheduledExecutorService tidyThread = thread("audit-tidy");
+    private final ScheduledExecutorService watchThread = thread("audit-watch");
+    private final Runnable writeSoon = coalesced(writeThread, this::write);
+    private final Runnable syncSoon = coalesced(syncThread, this::syncForWaiters);
+    private final Runnable tidySoon = coalesced(tidyThread, this::tidy);
     private final AtomicBoolean closing = new AtomicBoolean();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
-    private final ScheduledExecutorService thread = new ScheduledThreadPoolExecutor(1, task -> {
-        Thread daemon = new Thread(task, "audit-log");
-        daemon.setDaemon(true);
-        return daemon;
-    });
 
-    // Only the log's thread uses these.
-    private long lastSync;
-    private boolean newNames = true;
+    // Under the lock.
+    private int quickWrites;
+    private int tidiedAtFile = 1;
 
     /**
      * @param fileSize a file is finished once it has reached so many bytes
      * @param retainSize the most bytes of log files in the directory; null for no limit
      * @param retainAge how long a file is kept after its last write; null for ever
+     * @param compress whether finished files are packed with zstd
+     * @param timeout how long a write or a sync may take before the log counts as failing
      */
     public record Options(
             Path directory,
             long fileSize,
             @Nullable Long retainSize,
-            @Nullable Duration retainAge) {}
+            @Nullable Duration retainAge,
+            boolean compress,
+            Duration timeout) {
+        /** Packs nothing, and gives the disk a minute. */
+        public Options(Path directory, long fileSize, @Nullable Long retainSize, @Nullable Duration retainAge) {
+            this(directory, fileSize, retainSize, retainAge, false, Duration.ofMinutes(1));
+        }
+    }
 
     private AuditLog(
             Options options,
@@ -70,15 +91,9 @@ public final class AuditLog implements AutoCloseable {
             throws IOException {
         this.options = options;
         this.clock = clock;
-        lastSync = start.time();
         files = ProcessFiles.create(options.directory(), start);
-        lock = files.lock();
-        try {
-            writer = new LogWriter(files, opener, options.fileSize(), start, clock, signingKey);
-        } catch (IOException e) {
-            lock.close();
-            throw e;
-        }
+        syncer = new Syncer(files, start.time(), clock);
+        writer = new LogWriter(files, opener, syncer, options.fileSize(), start, clock, signingKey);
     }
 
     /** Creates the directory if need be, and writes the start record. */
@@ -109,116 +124,193 @@ public final class AuditLog implements AutoCloseable {
                             + "); mend that, or choose another directory with --audit-dir",
                     e);
         }
-        log.thread.scheduleWithFixedDelay(log::prune, 0, 10, TimeUnit.SECONDS);
-        log.thread.scheduleWithFixedDelay(log::sync, 1, 1, TimeUnit.SECONDS);
-        log.thread.scheduleWithFixedDelay(log.writer::sealIfDue, 200, 200, TimeUnit.MILLISECONDS);
-        log.thread.scheduleWithFixedDelay(log::resumeIfFailing, 200, 200, TimeUnit.MILLISECONDS);
-        log.thread.scheduleWithFixedDelay(log::complainIfFailing, 10, 10, TimeUnit.SECONDS);
+        every(TICK_MILLIS, log.writeThread, log::attend);
+        every(1000, log.syncThread, log.syncer::sync);
+        every(10_000, log.tidyThread, log::tidy);
+        every(TICK_MILLIS, log.watchThread, log::watch);
+        every(10_000, log.watchThread, log::complainIfFailing);
+        log.tidySoon.run();
         return log;
     }
 
-    /** Encodes the event into memory, from any thread. A full buffer or a full file is written at once. */
+    /**
+     * Queues the event, from any thread, and never waits. It is written within a tenth of a second, or sooner on
+     * request. If the disk is too far behind, it is dropped and counted in a gap.
+     */
+    public void offer(Event event) {
+        if (event instanceof Event.Start) {
+            throw new IllegalArgumentException("the log writes its own start records");
+        }
+        backlog.add(event);
+    }
+
+    /** As {@link #offer}, for a caller that would rather wait for the disk than outrun it. */
     public void append(Event event) {
-        writer.append(event);
-    }
-
-    /** Hands all that was appended to the operating system. A failure is counted and logged, not thrown. */
-    public void flush() {
-        writer.flush();
-    }
-
-    /** Runs the action on the log's thread once all that was flushed is on disk, or the sync has failed. */
-    public void afterSync(Runnable action) {
-        awaitingSync.add(action);
-        try {
-            thread.execute(this::syncForWaiters);
-        } catch (RejectedExecutionException afterClose) {
-            takeWaiters().forEach(Runnable::run);
+        offer(event);
+        if (backlog.waitingBytes() >= APPEND_AHEAD_BYTES) {
+            flush();
         }
     }
 
-    /** False from a failed write or sync until the log can be written again. */
+    /** Returns when {@link #afterWrite} would act. A failure is counted and logged, not thrown. */
+    public void flush() {
+        CompletableFuture<Void> written = new CompletableFuture<>();
+        afterWrite(() -> written.complete(null));
+        writeSoon();
+        written.join();
+    }
+
+    /** Has the log's thread write what is queued. */
+    public void writeSoon() {
+        writeSoon.run();
+    }
+
+    /**
+     * Writes what is queued on the calling thread if the disk has been quick of late, which spares waking another; else
+     * as {@link #writeSoon}. A disk can hang without warning, and this call then does too.
+     */
+    public void writeHereIfQuick() {
+        if (writing.tryLock()) {
+            try {
+                if (quickWrites >= QUICK_WRITES) {
+                    write();
+                    return;
+                }
+            } finally {
+                writing.unlock();
+            }
+        }
+        writeSoon();
+    }
+
+    /**
+     * Runs the action, on any thread, once the next write has handed all that is queued to the operating system, or has
+     * failed or timed out.
+     */
+    public void afterWrite(Runnable action) {
+        writes.afterNext(action);
+    }
+
+    /** As {@link #afterWrite}, but it asks for that write, and waits for a sync after it too. */
+    public void afterSync(Runnable action) {
+        afterWrite(() -> {
+            if (writes.stalled()) {
+                action.run();
+            } else {
+                syncer.rounds.afterNext(action);
+                syncSoon.run();
+            }
+        });
+        writeSoon();
+    }
+
+    /** False while writing or syncing fails, or has hung for longer than the timeout. */
     public boolean healthy() {
-        return !writer.failing();
+        // In this order, since a failed sync passes from the syncer to the writer.
+        return syncer.failure() == null
+                && !writer.failing()
+                && !writes.stalled()
+                && !syncer.rounds.stalled()
+                && !backlog.overflowing();
     }
 
-    /** How many events of this process did not reach a file. */
+    /** How many events of this process did not reach a file, or reached one that had been removed. */
     public long lostRecords() {
-        return writer.lost();
+        return backlog.lost() + writer.lost();
     }
 
-    /** Writes the end record and returns when it is on disk. */
+    /** Writes the end record and returns when it is on disk, or when the timeout has passed. */
     @Override
     public void close() {
-        if (closing.compareAndSet(false, true)) {
-            thread.execute(this::finish);
+        if (!closing.compareAndSet(false, true)) {
+            closed.join();
+            return;
         }
-        closed.join();
+        backlog.close();
+        CompletableFuture<Void> synced = CompletableFuture.runAsync(() -> writeAnd(writer::end), writeThread)
+                .thenRunAsync(syncer::sync, syncThread);
+        synced.thenRunAsync(this::leave, tidyThread).whenComplete((done, failure) -> stop(failure));
+        closed.completeOnTimeout(null, options.timeout().toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        if (synced.isDone()) {
+            complainIfFailing();
+        } else {
+            LOG.error(
+                    "The disk of the audit log in {} does not answer, so the log is left unfinished; {} records are LOST.",
+                    options.directory(),
+                    lostRecords() + backlog.unwritten());
+        }
     }
 
-    private void finish() {
+    private void leave() {
+        tidy(Integer.MAX_VALUE);
         try {
-            writer.end();
-            sync();
-            complainIfFailing();
-            lock.close();
+            writer.unlock();
         } catch (IOException e) {
             LOG.warn("Cannot remove {}: {}", files.lockFile(), reason(e));
-        } finally {
-            thread.shutdown();
-            closed.complete(null);
         }
     }
 
-    /** Group commit: one sync serves all who came while the one before it ran. */
-    private void syncForWaiters() {
-        List<Runnable> waiters = takeWaiters();
-        if (!waiters.isEmpty()) {
-            sync();
+    private void stop(@Nullable Throwable failure) {
+        if (failure != null) {
+            LOG.error("An unexpected error while ending the audit log", failure);
         }
-        for (Runnable waiter : waiters) {
-            try {
-                waiter.run();
-            } catch (RuntimeException e) {
-                LOG.warn("An action that waited for the audit log failed", e);
-            }
-        }
+        List.of(writeThread, syncThread, tidyThread, watchThread).forEach(ScheduledExecutorService::shutdown);
+        writes.close();
+        syncer.rounds.close();
+        closed.complete(null);
     }
 
-    private List<Runnable> takeWaiters() {
-        List<Runnable> waiters = new ArrayList<>();
-        awaitingSync.drainTo(waiters);
-        return waiters;
-    }
-
-    private void sync() {
-        long began = Micros.of(clock.instant());
-        LogWriter.Unsynced unsynced = writer.takeUnsynced();
-        for (LogFile finished : unsynced.finished()) {
-            try (finished) {
-                finished.sync();
-            } catch (IOException e) {
-                writer.fail(e, lastSync);
-            }
-        }
+    private void write() {
+        writing.lock();
         try {
-            if (unsynced.open() != null) {
-                unsynced.open().sync();
-            }
-            if (newNames || !unsynced.finished().isEmpty()) {
-                newNames = false;
-                files.syncDirectory();
-            }
-        } catch (IOException e) {
-            writer.fail(e, lastSync);
-        }
-        lastSync = began;
-        if (!unsynced.finished().isEmpty()) {
-            prune();
+            long nanos = writes.run(() -> writer.write(backlog));
+            quickWrites = nanos < QUICK_NANOS ? Math.min(quickWrites + 1, QUICK_WRITES) : 0;
+        } finally {
+            writing.unlock();
         }
     }
 
-    private void prune() {
+    private void attend() {
+        writeAnd(() -> {
+            writer.attend();
+            if (tidiedAtFile != writer.fileNumber()) {
+                tidiedAtFile = writer.fileNumber();
+                tidySoon.run();
+            }
+        });
+    }
+
+    private void writeAnd(Runnable more) {
+        writing.lock();
+        try {
+            writes.run(() -> {
+                writer.write(backlog);
+                more.run();
+            });
+        } finally {
+            writing.unlock();
+        }
+    }
+
+    private void syncForWaiters() {
+        if (syncer.rounds.isAwaited()) {
+            syncer.sync();
+        }
+    }
+
+    private void tidy() {
+        tidy(writer.fileNumber());
+    }
+
+    private void tidy(int openFile) {
+        try {
+            if (options.compress()) {
+                new Packer(files).packBefore(openFile);
+            }
+        } catch (IOException | UncheckedIOException e) {
+            LOG.warn("Cannot pack finished audit files in {}: {}", options.directory(), reason(e));
+        }
         try {
             Retention.apply(options, clock.instant());
         } catch (IOException | UncheckedIOException e) {
@@ -226,22 +318,66 @@ public final class AuditLog implements AutoCloseable {
         }
     }
 
-    private void resumeIfFailing() {
-        if (writer.failing()) {
-            writer.resume();
+    private void watch() {
+        boolean write = writes.giveUpAfter(options.timeout());
+        boolean sync = syncer.rounds.giveUpAfter(options.timeout());
+        if (write || sync) {
+            LOG.error(
+                    "A {} of the audit log in {} has hung for longer than audit-timeout. The log counts as failing until"
+                            + " the disk answers.",
+                    write ? "write" : "sync",
+                    options.directory());
         }
     }
 
     private void complainIfFailing() {
-        if (writer.failing()) {
+        if (!healthy()) {
             LOG.error(
                     "The audit log in {} still cannot be written; {} records are LOST so far.",
                     options.directory(),
-                    writer.lost());
+                    lostRecords());
         }
     }
 
-    private static String reason(Exception e) {
+    /** Once it is shut down, tasks are ignored. */
+    private static ScheduledExecutorService thread(String name) {
+        return new ScheduledThreadPoolExecutor(
+                1,
+                task -> {
+                    Thread daemon = new Thread(task, name);
+                    daemon.setDaemon(true);
+                    return daemon;
+                },
+                new ThreadPoolExecutor.DiscardPolicy());
+    }
+
+    private static void every(long millis, ScheduledExecutorService thread, Runnable task) {
+        thread.scheduleWithFixedDelay(() -> runLogged(task), millis, millis, TimeUnit.MILLISECONDS);
+    }
+
+    /** Has the thread run the task, unless it is about to anyway. */
+    private static Runnable coalesced(ScheduledExecutorService thread, Runnable task) {
+        AtomicBoolean queued = new AtomicBoolean();
+        return () -> {
+            if (queued.compareAndSet(false, true)) {
+                thread.execute(() -> {
+                    queued.set(false);
+                    runLogged(task);
+                });
+            }
+        };
+    }
+
+    /** An executor would swallow the exception, and never repeat the task. */
+    private static void runLogged(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException e) {
+            LOG.error("An unexpected error in the audit log", e);
+        }
+    }
+
+    static String reason(Exception e) {
         if (e instanceof AccessDeniedException) {
             return "permission denied";
         }

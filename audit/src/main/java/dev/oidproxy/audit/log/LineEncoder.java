@@ -53,11 +53,15 @@ final class LineEncoder {
     /** Adds a bare seal for {@link Sealer} to complete, unless the last line is a seal. */
     void seal(long time) {
         if (unsealed) {
-            begin("seal", time).endLine();
-            unsealed = false;
             sealedAt = time;
-            firstReply = NO_REPLY;
+            addSeal(time);
         }
+    }
+
+    private void addSeal(long time) {
+        begin("seal", time).endLine();
+        unsealed = false;
+        firstReply = NO_REPLY;
     }
 
     /** Seals if the last seal is a second old, or the clock has gone back by as much. */
@@ -199,7 +203,8 @@ final class LineEncoder {
     private JsonBuffer request(String type, Event.Request request) {
         Timing timing = request.timing();
         if (firstReply != NO_REPLY && Math.abs(timing.replied() - firstReply) > MAX_STRETCH) {
-            seal(timing.replied());
+            // A reply's time may lie far back, behind a slow disk, so it does not set the timer.
+            addSeal(timing.replied());
         }
         if (firstReply == NO_REPLY) {
             firstReply = timing.replied();

@@ -3,23 +3,22 @@ package dev.oidproxy.audit.log;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.RecentMap;
-import dev.oidproxy.audit.Run;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.PrivateKey;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The part of {@link AuditLog} that event loops share: the buffer, the open file, and the count of what was lost. */
+/** Turns the backlog into files, and owns up to what did not get there. One thread uses it at a time. */
 final class LogWriter {
     private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
 
-    /** A fuller buffer is written without waiting for a flush. */
+    /** A long backlog is written in pieces of this size. */
     private static final int MAX_BUFFER = 256 * 1024;
 
     /** A full disk often has room for one more line; it counts as mended only when it takes this much. */
@@ -30,35 +29,34 @@ final class LogWriter {
 
     private final ProcessFiles files;
     private final LogFile.Opener opener;
+    private final Syncer syncer;
     private final long fileSize;
     private final InstantSource clock;
     private final JsonBuffer buffer = new JsonBuffer();
     private final LineEncoder encoder;
     private final Sealer sealer;
     private final RecentMap<String, Event.Server> servers = new RecentMap<>(MAX_SERVERS);
-    private final List<LogFile> finished = new ArrayList<>();
 
+    // A record is in the buffer, then in a file that may have been removed, and then safe; or else it is missing.
+    private final Tally buffered = new Tally();
+    private final Tally unchecked = new Tally();
+    private final Tally missing = new Tally();
+
+    private Closeable lock;
     private LogFile file;
-    private int fileNumber;
     private long rotateAt;
     private long writtenLines;
-    private boolean unsynced;
+    private long lastCheck;
     private boolean ended;
 
-    // What is in the buffer or, while the log is failing, what the gap will own up to.
-    private long records;
-    private long documents;
-    private long earliest = Long.MAX_VALUE;
-
+    private volatile int fileNumber;
     private volatile boolean failing;
-    private volatile long lost;
-
-    /** What awaits a sync: files that are to be closed after it, and the open one if it has grown. */
-    record Unsynced(List<LogFile> finished, @Nullable LogFile open) {}
+    private final AtomicLong lost = new AtomicLong();
 
     LogWriter(
             ProcessFiles files,
             LogFile.Opener opener,
+            Syncer syncer,
             long fileSize,
             Event.Start start,
             InstantSource clock,
@@ -66,11 +64,19 @@ final class LogWriter {
             throws IOException {
         this.files = files;
         this.opener = opener;
+        this.syncer = syncer;
         this.fileSize = fileSize;
         this.clock = clock;
         encoder = new LineEncoder(buffer, start);
         sealer = new Sealer(signingKey);
-        file = beginFile(null);
+        lastCheck = start.time();
+        lock = files.lock();
+        try {
+            file = beginFile(null);
+        } catch (IOException e) {
+            lock.close();
+            throw e;
+        }
     }
 
     boolean failing() {
@@ -78,77 +84,172 @@ final class LogWriter {
     }
 
     long lost() {
-        return lost;
+        return lost.get();
     }
 
-    synchronized void append(Event event) {
-        if (event instanceof Event.Server server) {
-            servers.put(server.address(), server);
-        }
-        count(event);
-        if (failing || ended) {
-            lost++;
-            return;
-        }
-        encoder.encode(event);
-        if (buffer.size() >= MAX_BUFFER || file.size() + buffer.size() >= rotateAt) {
-            flush();
-        }
+    /** The files before this one are finished. */
+    int fileNumber() {
+        return fileNumber;
     }
 
-    synchronized void flush() {
-        if (buffer.size() == 0) {
+    void write(Backlog backlog) {
+        if (ended) {
             return;
         }
-        boolean full = file.size() + buffer.size() >= rotateAt;
-        if (full) {
-            encoder.seal(now());
-        }
+        Tally dropped = new Tally();
         try {
-            writeTo(file);
-        } catch (IOException e) {
-            fail(e, now());
-            return;
+            for (Event event : backlog.take(dropped)) {
+                append(event);
+            }
+            flush();
+        } finally {
+            backlog.release();
         }
-        if (full && !ended) {
-            rotate();
+        if (dropped.records() > 0) {
+            dropped.moveTo(missing);
+            seal();
+            if (!failing && staysInPlace()) {
+                goOnAfterLoss();
+            }
         }
     }
 
-    synchronized void sealIfDue() {
-        if (!failing && !ended) {
-            int before = buffer.size();
-            encoder.sealIfDue(now());
-            if (buffer.size() > before) {
+    /** What must be done several times a second, traffic or not. */
+    void attend() {
+        if (!ended) {
+            recover();
+            if (!failing) {
+                encoder.sealIfDue(now());
                 flush();
             }
         }
     }
 
+    private void recover() {
+        Syncer.Failure failure = syncer.failure();
+        if (failure != null) {
+            fail(failure.cause(), failure.since());
+            syncer.ownedUpTo();
+        }
+        staysInPlace();
+        if (failing) {
+            try {
+                resume();
+            } catch (IOException e) {
+                LOG.debug("The audit log still cannot be written", e);
+            }
+        }
+    }
+
+    /** Writes the end record, and leaves the file to the syncer. */
+    void end() {
+        recover();
+        if (!failing) {
+            encoder.encode(new Event.End(now()));
+            seal();
+        }
+        ended = true;
+        syncer.finished(file);
+    }
+
+    void unlock() throws IOException {
+        lock.close();
+    }
+
+    private void append(Event event) {
+        if (event instanceof Event.Server server) {
+            servers.put(server.address(), server);
+        }
+        buffered.add(event);
+        if (failing) {
+            lose(buffered);
+            return;
+        }
+        encoder.encode(event);
+        // Finished files stay open until they are synced, and must not pile up behind a sync that hangs.
+        if (file.size() + buffer.size() >= rotateAt && !syncer.rounds.stalled()) {
+            rotate();
+        } else if (buffer.size() >= MAX_BUFFER) {
+            flush();
+        }
+    }
+
+    private void seal() {
+        if (!failing) {
+            encoder.seal(now());
+            flush();
+        }
+    }
+
+    private void flush() {
+        if (buffer.size() > 0) {
+            try {
+                writeTo(file);
+            } catch (IOException e) {
+                fail(e, now());
+            }
+        }
+    }
+
+    /** If the file is not where it was, the log goes on in another, and all since the last look counts as lost. */
+    private boolean staysInPlace() {
+        long now = now();
+        if (file.isInPlace()) {
+            unchecked.clear();
+            lastCheck = now;
+            return true;
+        }
+        missing.reachBack(lastCheck);
+        lose(unchecked);
+        if (!failing) {
+            LOG.error(
+                    "The audit file {} was removed, moved or changed while it was being written. Leave the newest"
+                            + " file alone; audit-file-size, audit-compress and audit-retain-age replace logrotate.",
+                    file.path());
+            goOnAfterLoss();
+        }
+        return false;
+    }
+
+    private void lose(Tally tally) {
+        lost.addAndGet(tally.records());
+        tally.moveTo(missing);
+    }
+
     /** Drops the buffer and all that follows, until {@link #resume} succeeds. Records are in doubt from {@code since}. */
-    synchronized void fail(IOException cause, long since) {
-        earliest = Math.min(earliest, since);
+    private void fail(IOException cause, long since) {
+        missing.reachBack(since);
+        lose(buffered);
         if (!failing) {
             failing = true;
-            lost += records;
             encoder.rewind(writtenLines);
             LOG.error(
-                    "The audit log in {} cannot be written ({}). Records are being LOST until it can; free some space"
-                            + " there. The gap will be recorded.",
+                    "The audit log in {} cannot be written ({}). Records are being LOST until it can; mend that, or"
+                            + " free some space there. The gap will be recorded.",
                     files.directory(),
-                    cause.getMessage());
+                    AuditLog.reason(cause));
+        }
+    }
+
+    /** The log counts as failing only if a new file cannot be had at once. */
+    private void goOnAfterLoss() {
+        try {
+            resume();
+        } catch (IOException e) {
+            fail(e, now());
         }
     }
 
     /** Goes on in a new file, since nothing can be assumed about the end of one that failed. */
-    synchronized void resume() {
-        Event.Gap gap = new Event.Gap(now(), earliest, records, documents);
-        try {
-            switchTo(beginFile(gap));
-        } catch (IOException e) {
-            LOG.debug("The audit log still cannot be written", e);
-            return;
+    private void resume() throws IOException {
+        if (!Files.exists(files.lockFile())) {
+            files.createDirectory();
+            lock.close();
+            lock = files.lock();
         }
+        Event.Gap gap = missing.gapUntil(now());
+        switchTo(beginFile(gap));
+        missing.clear();
         failing = false;
         LOG.warn(
                 "The audit log is being written again. It lacks {} records with {} documents.",
@@ -156,50 +257,32 @@ final class LogWriter {
                 gap.documents());
     }
 
-    synchronized Unsynced takeUnsynced() {
-        Unsynced taken = new Unsynced(List.copyOf(finished), unsynced ? file : null);
-        finished.clear();
-        unsynced = false;
-        return taken;
-    }
-
-    /** Writes the end record, and leaves every file to the next {@link #takeUnsynced}. */
-    synchronized void end() {
-        flush();
-        if (failing) {
-            resume();
-        }
-        ended = true;
-        if (!failing) {
-            encoder.encode(new Event.End(now()));
-            encoder.seal(now());
-            flush();
-        }
-        finished.add(file);
-        unsynced = false;
-    }
-
     private void rotate() {
+        seal();
+        if (failing || !staysInPlace()) {
+            return;
+        }
         try {
             switchTo(beginFile(null));
         } catch (IOException e) {
             rotateAt = file.size() + fileSize / 8;
-            LOG.warn("Cannot begin a new audit file, so the present one grows on: {}", e.getMessage());
+            LOG.warn("Cannot begin a new audit file, so the present one grows on: {}", AuditLog.reason(e));
         }
     }
 
     private void switchTo(LogFile next) {
-        finished.add(file);
+        syncer.finished(file);
         file = next;
     }
 
     /** Leaves no file behind if it fails. */
     private LogFile beginFile(Event.@Nullable Gap gap) throws IOException {
-        Path path = files.createLog(fileNumber + 1);
+        int number = fileNumber + 1;
+        Path path = files.createLog(number);
         LogFile next = null;
         try {
             next = opener.open(path);
-            encoder.beginFile(fileNumber + 1);
+            encoder.beginFile(number);
             servers.values().forEach(encoder::encode);
             if (gap != null) {
                 next.append(new byte[ROOM_TO_RESUME], ROOM_TO_RESUME);
@@ -213,10 +296,10 @@ final class LogWriter {
             if (next != null) {
                 next.close();
             }
-            Files.delete(path);
+            Files.deleteIfExists(path);
             throw e;
         }
-        fileNumber++;
+        fileNumber = number;
         rotateAt = fileSize;
         return next;
     }
@@ -225,21 +308,8 @@ final class LogWriter {
         sealer.append(target, buffer.bytes(), buffer.size());
         buffer.clear();
         writtenLines = encoder.lines();
-        unsynced = true;
-        records = 0;
-        documents = 0;
-        earliest = Long.MAX_VALUE;
-    }
-
-    private void count(Event event) {
-        records++;
-        earliest = Math.min(earliest, event.time());
-        if (event instanceof Event.Write write) {
-            List<Run> runs = write.runs();
-            for (int i = 0; i < runs.size(); i++) {
-                documents += runs.get(i).count();
-            }
-        }
+        buffered.moveTo(unchecked);
+        syncer.grown(target);
     }
 
     private long now() {

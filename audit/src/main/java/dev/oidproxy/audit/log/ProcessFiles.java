@@ -26,28 +26,50 @@ import java.util.stream.Stream;
  * <pre>
  * STEM-000007.jsonl   a log file
  * STEM-000006.pruned  empty; retention deleted the files up to this number
+ * STEM.packing        a packed file that is not yet whole
  * STEM.lock           locked while the proxy runs
  * </pre>
  */
 record ProcessFiles(Path directory, String stem) {
     private static final Pattern NAME =
-            Pattern.compile("(audit-[0-9]{8}T[0-9]{6}Z-[\\w.-]*)-([0-9]{6,9})\\.jsonl(\\.gz)?");
+            Pattern.compile("(audit-[0-9]{8}T[0-9]{6}Z-[\\w.-]*)-([0-9]{6,9})\\.jsonl(\\.gz|\\.zst)?");
+
+    private static final Pattern DRAFT = Pattern.compile("(audit-[0-9]{8}T[0-9]{6}Z-[\\w.-]*)\\.packing");
 
     /** Locks that this process holds. It must not open one to test it: closing any handle would release the lock. */
     private static final Set<Path> HELD = new HashSet<>();
 
-    /** A log file that has the name that the proxy gave it, gzipped or not. */
+    /** A log file that has the name that the proxy gave it, packed or not. */
     record Member(ProcessFiles process, int number, Path path) {}
 
     static ProcessFiles create(Path directory, Event.Start start) throws IOException {
-        if (!Files.isDirectory(directory)) {
-            Files.createDirectories(directory, permissions(directory, "rwx------"));
-        }
         String time = Micros.instant(start.time())
                 .truncatedTo(ChronoUnit.SECONDS)
                 .toString()
                 .replaceAll("[-:]", "");
-        return new ProcessFiles(directory, "audit-" + time + "-" + start.proxy().replaceAll("[^\\w.-]", "_"));
+        ProcessFiles files = new ProcessFiles(
+                directory, "audit-" + time + "-" + start.proxy().replaceAll("[^\\w.-]", "_"));
+        files.createDirectory();
+        return files;
+    }
+
+    void createDirectory() throws IOException {
+        if (!Files.isDirectory(directory)) {
+            Files.createDirectories(directory, permissions(directory, "rwx------"));
+        }
+    }
+
+    static Optional<ProcessFiles> ownerOfDraft(Path file) {
+        Matcher name = DRAFT.matcher(String.valueOf(file.getFileName()));
+        return name.matches()
+                ? Optional.of(new ProcessFiles(file.toAbsolutePath().resolveSibling(""), name.group(1)))
+                : Optional.empty();
+    }
+
+    Path createDraft() throws IOException {
+        Path draft = directory.resolve(stem + ".packing");
+        Files.deleteIfExists(draft);
+        return Files.createFile(draft, permissions(directory, "rw-------"));
     }
 
     static Optional<Member> member(Path file) {

@@ -69,7 +69,6 @@ class AuditLogTest {
     void aFlushedRecordCanBeReadWhileTheProxyRuns() throws IOException {
         try (AuditLog log = Logs.open(directory, "a", Logs.LARGE)) {
             log.append(insert(1));
-            assertThat(Logs.read(directory).writes()).isEmpty();
             log.flush();
 
             assertThat(Logs.read(directory).writes()).containsExactly(insert(1));

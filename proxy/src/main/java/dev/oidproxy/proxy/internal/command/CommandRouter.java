@@ -86,7 +86,7 @@ public final class CommandRouter {
         }
         if (unread != null) {
             recordUnread(peer.client(), unread);
-            connection.forward(frame, expectsReply, false, Exchange.PLAIN);
+            connection.forward(frame, expectsReply, false, new UnreadExchange(log));
         }
     }
 

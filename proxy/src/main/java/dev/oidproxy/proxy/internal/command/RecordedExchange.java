@@ -6,7 +6,7 @@ import dev.oidproxy.proxy.internal.events.Pending;
 import dev.oidproxy.proxy.internal.net.Exchange;
 import java.util.concurrent.CompletableFuture;
 
-/** Hands a reply to what makes events of it, and lets it go on when the log's settings allow. */
+/** Hands a reply to what makes events of it, and holds it until the log has them. That is the promise of the log. */
 record RecordedExchange(Pending pending, LogListener log, long heapBytes, Runnable freeMemory) implements Exchange {
     @Override
     public boolean readsReply() {
@@ -15,15 +15,33 @@ record RecordedExchange(Pending pending, LogListener log, long heapBytes, Runnab
 
     @Override
     public Verdict answered(Document reply) {
+        long before = log.records();
         pending.answered(reply);
         freeMemory.run();
-        CompletableFuture<Void> synced = log.synced();
-        return synced == null ? Verdict.FORWARD : new Verdict.Later(synced.thenApply(done -> Verdict.FORWARD));
+        return verdictSince(before);
+    }
+
+    @Override
+    public Verdict unreadable() {
+        long before = log.records();
+        lost();
+        return verdictSince(before);
     }
 
     @Override
     public void lost() {
         pending.lost();
         freeMemory.run();
+    }
+
+    /** A write that left no record, as an upsert that matched, does not depend on the disk. */
+    private Verdict verdictSince(long records) {
+        return log.records() == records ? Verdict.FORWARD : forwardWhenKept(log);
+    }
+
+    static Verdict forwardWhenKept(LogListener log) {
+        CompletableFuture<Verdict> verdict = new CompletableFuture<>();
+        log.whenKept(() -> verdict.complete(Verdict.FORWARD));
+        return new Verdict.Later(verdict);
     }
 }

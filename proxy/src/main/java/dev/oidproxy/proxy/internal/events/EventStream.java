@@ -67,7 +67,6 @@ public final class EventStream {
         ticket.later = ticket;
     }
 
-    /** Listeners may keep the events in memory until {@link #flush}. */
     synchronized <E extends Event> List<E> publish(Ticket ticket, int count, Parts<E> parts) {
         discard(ticket);
         long low = ring.later == ring ? nextSeq : ring.later.seq;
@@ -85,23 +84,15 @@ public final class EventStream {
     /** For a request whose event awaits no reply. */
     public void publishNow(Function<Timing, Event> event) {
         publish(open(), 1, (timing, index) -> event.apply(timing));
-        flush();
     }
 
     public void publishNow(Event.Server server) {
         tell(server);
-        flush();
     }
 
     private synchronized void tell(Event event) {
         for (Listener listener : listeners) {
             listener.heard(event);
-        }
-    }
-
-    public void flush() {
-        for (Listener listener : listeners) {
-            listener.flush();
         }
     }
 }

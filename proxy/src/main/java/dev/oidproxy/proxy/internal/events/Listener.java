@@ -11,9 +11,6 @@ public interface Listener {
     /** Each event, in the one order that all listeners see. */
     void heard(Event event);
 
-    /** A reply is about to leave, so what has been heard must no longer be only in memory. */
-    default void flush() {}
-
     /** A write has come, and is not yet sent. One of {@link #ended} and {@link #abandoned} follows. */
     default void arrived(PendingWrite write) {}
 

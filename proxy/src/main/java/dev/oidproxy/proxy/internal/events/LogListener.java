@@ -3,38 +3,51 @@ package dev.oidproxy.proxy.internal.events;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.log.AuditLog;
 import dev.oidproxy.config.Settings;
-import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 
-/** Writes events to the audit log, and says what the log's settings mean for a write. */
+/** Gives events to the audit log without waiting for it, and says what the log's settings mean for a write. */
 public final class LogListener implements Listener {
     private final AuditLog log;
     private final Settings.Audit settings;
+    private final Predicate<Runnable> afterTurn;
+    private final Runnable write;
+    private final AtomicLong records = new AtomicLong();
 
-    public LogListener(AuditLog log, Settings.Audit settings) {
+    /** @param afterTurn has the caller's event loop run a task that may block, or says that the caller is on none */
+    public LogListener(AuditLog log, Settings.Audit settings, Predicate<Runnable> afterTurn) {
         this.log = log;
         this.settings = settings;
+        this.afterTurn = afterTurn;
+        this.write = log::writeHereIfQuick;
     }
 
     @Override
     public void heard(Event event) {
-        log.append(event);
+        log.offer(event);
+        records.incrementAndGet();
+        askForWrite();
     }
 
-    @Override
-    public void flush() {
-        log.flush();
+    /** How many it has heard. */
+    public long records() {
+        return records.get();
     }
 
-    /** Completes when all that was heard is on disk. Null if replies need not wait for that. */
-    public @Nullable CompletableFuture<Void> synced() {
-        if (settings.sync() == Settings.Sync.PERIODIC) {
-            return null;
+    /** Runs the action, on any thread, when all that was heard is as safe as the settings ask, or the log is failing. */
+    public void whenKept(Runnable action) {
+        if (settings.sync() == Settings.Sync.ALWAYS) {
+            log.afterSync(action);
+        } else {
+            log.afterWrite(action);
+            askForWrite();
         }
-        CompletableFuture<Void> synced = new CompletableFuture<>();
-        log.flush();
-        log.afterSync(() -> synced.complete(null));
-        return synced;
+    }
+
+    private void askForWrite() {
+        if (!afterTurn.test(write)) {
+            log.writeSoon();
+        }
     }
 
     public boolean refusesWrites() {

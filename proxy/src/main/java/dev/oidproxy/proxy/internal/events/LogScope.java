@@ -67,9 +67,4 @@ public final class LogScope implements Listener {
         }
         parts.clear();
     }
-
-    @Override
-    public void flush() {
-        log.flush();
-    }
 }

@@ -27,12 +27,8 @@ import org.jspecify.annotations.Nullable;
  * event loop, so nothing that belongs to a connection needs a lock.
  */
 public final class Connection {
-    /**
-     * What all connections have in common.
-     *
-     * @param flushLog runs before replies leave, so that no client hears of a write before the log has it
-     */
-    public record Shared(Duration stallTimeout, Budgets budgets, PeerWarnings warnings, Runnable flushLog) {}
+    /** What all connections have in common. */
+    public record Shared(Duration stallTimeout, Budgets budgets, PeerWarnings warnings) {}
 
     private final Channel client;
     private final long number;
@@ -131,7 +127,6 @@ public final class Connection {
             open.replies().expect(frame.header().requestId(), mayStream, exchange);
         } else {
             exchange.lost();
-            shared.flushLog().run();
         }
         write(open.upstream(), frame);
         throttle();

@@ -32,7 +32,6 @@ final class ReplyPath implements FrameReader.Sink {
 
     private long pendingHeap;
     private @Nullable Frame held;
-    private boolean logged;
 
     ReplyPath(Connection connection, Channel client, Channel upstream, Connection.Shared shared) {
         this.connection = connection;
@@ -69,7 +68,6 @@ final class ReplyPath implements FrameReader.Sink {
         while (!pending.isEmpty()) {
             takeFirst().exchange().lost();
         }
-        shared.flushLog().run();
     }
 
     @Override
@@ -98,7 +96,6 @@ final class ReplyPath implements FrameReader.Sink {
         }
         while (pending.element().requestId() != responseTo) {
             takeFirst().exchange().lost();
-            logged = true;
         }
         return pending.element();
     }
@@ -133,7 +130,6 @@ final class ReplyPath implements FrameReader.Sink {
         Message reply = read(frame);
         boolean continues = reply != null && pending.element().mayStream() && Message.continuesStream(frame.plain());
         Exchange exchange = complete(frame.header(), continues);
-        logged = true;
         Verdict verdict = Verdict.FORWARD;
         if (!exchange.readsReply()) {
             exchange.passed();
@@ -187,11 +183,6 @@ final class ReplyPath implements FrameReader.Sink {
 
     @Override
     public void flush() {
-        // The promise of the log: a record reaches the operating system before its reply leaves.
-        if (logged) {
-            logged = false;
-            shared.flushLog().run();
-        }
         client.flush();
         connection.repliesMoved();
     }

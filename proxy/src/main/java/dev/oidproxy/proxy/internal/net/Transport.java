@@ -2,6 +2,7 @@ package dev.oidproxy.proxy.internal.net;
 
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.Epoll;
@@ -18,6 +19,8 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
 
 /** The event loops, and the kind of socket that goes with them: epoll or kqueue, else NIO. */
 public record Transport(
@@ -41,6 +44,12 @@ public record Transport(
     }
 
     private static EventLoopGroup loops(int threads, IoHandlerFactory handlers) {
-        return new MultiThreadIoEventLoopGroup(threads, new DefaultThreadFactory("oidproxy-io"), handlers);
+        ThreadFactory drivers = new DefaultThreadFactory("oidproxy-io");
+        return new MultiThreadIoEventLoopGroup(threads, new DefaultThreadFactory("oidproxy-watch"), handlers) {
+            @Override
+            protected IoEventLoop newChild(Executor watchers, IoHandlerFactory factory, Object... unused) {
+                return new Loop(this, watchers, drivers, factory);
+            }
+        };
     }
 }

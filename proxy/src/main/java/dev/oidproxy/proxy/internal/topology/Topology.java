@@ -14,10 +14,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -33,6 +36,8 @@ public final class Topology implements AutoCloseable {
     /** A replica set has at most 50 members. This also bounds the search for a free port. */
     private static final int MAX_MEMBERS = 256;
 
+    private static final int SAVE_PATIENCE_SECONDS = 2;
+
     private record Place(Member member, int port) {}
 
     private final Settings.Network network;
@@ -44,6 +49,16 @@ public final class Topology implements AutoCloseable {
     private final Map<Address, Integer> remembered;
     private final ExecutorService thread =
             Executors.newSingleThreadExecutor(new DefaultThreadFactory("oidproxy-topology", true));
+
+    /** Event loops take this object's lock, so it is never held while the disk works. Only the latest ports wait. */
+    private final ExecutorService saver = new ThreadPoolExecutor(
+            0,
+            1,
+            1,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(1),
+            new DefaultThreadFactory("oidproxy-ports", true),
+            new ThreadPoolExecutor.DiscardOldestPolicy());
 
     /** A member has two names here if its seed is not what it calls itself. */
     private final Map<Address, Place> places = new LinkedHashMap<>();
@@ -240,7 +255,7 @@ public final class Topology implements AutoCloseable {
         if (!current.equals(saved)) {
             // A lone server always has the listening port.
             if (current.size() > 1 || saved.size() > 1) {
-                portFile.save(current);
+                saver.execute(() -> portFile.save(current));
             }
             saved = current;
         }
@@ -280,5 +295,11 @@ public final class Topology implements AutoCloseable {
     @Override
     public void close() {
         thread.shutdownNow();
+        saver.shutdown();
+        try {
+            saver.awaitTermination(SAVE_PATIENCE_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

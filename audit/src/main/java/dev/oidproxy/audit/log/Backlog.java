@@ -1,0 +1,88 @@
+package dev.oidproxy.audit.log;
+
+import dev.oidproxy.audit.Event;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The events that wait to be written. Its lock is never held while the disk works, so any thread may add to it. */
+final class Backlog {
+    /** Room for several writes of 100,000 unrelated ids at once, or for some 180,000 single inserts. */
+    static final long MAX_BYTES = 64L << 20;
+
+    private static final int EVENT_BYTES = 256;
+    private static final int RUN_BYTES = 80;
+
+    private final Tally dropped = new Tally();
+    private List<Event> events = new ArrayList<>();
+    private long waitingBytes;
+    private long takenBytes;
+    private long takenRecords;
+    private long lost;
+    private boolean closed;
+    private volatile boolean overflowing;
+
+    /** Once one event has found no room, all are dropped until the next {@link #take}, so that they make one gap. */
+    synchronized void add(Event event) {
+        long bytes = bytesOf(event);
+        if (closed || overflowing || takenBytes + waitingBytes + bytes > MAX_BYTES) {
+            overflowing = true;
+            dropped.add(event);
+            lost++;
+        } else {
+            events.add(event);
+            waitingBytes += bytes;
+        }
+    }
+
+    /** The events count against the limit until {@link #release}. Those dropped after them are added to the tally. */
+    synchronized List<Event> take(Tally missing) {
+        List<Event> taken = events;
+        events = new ArrayList<>();
+        takenBytes = waitingBytes;
+        takenRecords = taken.size();
+        waitingBytes = 0;
+        dropped.moveTo(missing);
+        if (overflowing) {
+            overflowing = false;
+        }
+        return taken;
+    }
+
+    synchronized void release() {
+        takenBytes = 0;
+        takenRecords = 0;
+    }
+
+    synchronized void close() {
+        closed = true;
+    }
+
+    boolean overflowing() {
+        return overflowing;
+    }
+
+    synchronized long waitingBytes() {
+        return waitingBytes;
+    }
+
+    synchronized long unwritten() {
+        return takenRecords + events.size();
+    }
+
+    synchronized long lost() {
+        return lost;
+    }
+
+    /** An estimate. A namespace is as long as its client made it. */
+    private static long bytesOf(Event event) {
+        String ns = "";
+        if (event instanceof Event.Write write) {
+            ns = write.ns();
+        } else if (event instanceof Event.Poll poll) {
+            ns = poll.ns();
+        } else if (event instanceof Event.Unfenced read) {
+            ns = read.ns();
+        }
+        return EVENT_BYTES + (long) RUN_BYTES * event.weight() + 2L * ns.length();
+    }
+}
