@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** {@code oidproxy serve} as a child process, started by the launcher as a user would. It ends with this JVM. */
@@ -28,11 +29,13 @@ public final class ProxyProcess implements AutoCloseable {
     private final CompletableFuture<Void> logged;
     private final Thread onExit;
 
-    private ProxyProcess(List<String> flags, String javaOptions, Path log) throws IOException {
+    private ProxyProcess(List<String> flags, String javaOptions, Map<String, String> environment, Path log)
+            throws IOException {
         List<String> command = new ArrayList<>(List.of(LAUNCHER, "serve"));
         command.addAll(List.of("--admin", ServerProcess.HOST + ":" + adminPort));
         command.addAll(flags);
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().putAll(environment);
         builder.environment().put("OIDPROXY_JAVA_OPTS", javaOptions);
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         this.log = log;
@@ -45,7 +48,12 @@ public final class ProxyProcess implements AutoCloseable {
 
     /** Returns once it is ready for clients. Both of its output streams go to {@code log}. */
     public static ProxyProcess start(List<String> flags, String javaOptions, Path log) throws IOException {
-        ProxyProcess proxy = new ProxyProcess(flags, javaOptions, log);
+        return start(flags, javaOptions, Map.of(), log);
+    }
+
+    public static ProxyProcess start(List<String> flags, String javaOptions, Map<String, String> environment, Path log)
+            throws IOException {
+        ProxyProcess proxy = new ProxyProcess(flags, javaOptions, environment, log);
         if (!Wait.until(Duration.ofMinutes(2), () -> !proxy.isAlive() || proxy.isReady()) || !proxy.isAlive()) {
             proxy.close();
             throw new IOException("the proxy did not start:\n" + Files.readString(log));

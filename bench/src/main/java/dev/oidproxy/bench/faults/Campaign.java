@@ -91,8 +91,8 @@ final class Campaign {
         Duration took = Duration.between(began, Instant.now());
         List<Operation> operations = workload.finish();
         stopProxy();
-        Evidence evidence =
-                new Evidence(operations, Database.read(stage.set), stage.log, saboteur.kills, saboteur.fullDisks);
+        Evidence evidence = new Evidence(
+                operations, Database.read(stage.set), stage.log, saboteur.kills, saboteur.fullDisks, saboteur.removals);
         Checker checker = new Checker(evidence);
         violations.addAll(checker.violations);
         if (healthy && plan.isSoak()) {

@@ -38,29 +38,39 @@ final class Checker {
         checkOperations();
     }
 
+    /** A kill leaves a run without its end, and may leave a new file empty. A removal leaves one hole of a known size. */
     private void checkDamage() {
-        long uncleanStops = 0;
+        Map<Damage.Kind, Integer> fromKills = new EnumMap<>(Damage.Kind.class);
+        List<Long> holes =
+                new ArrayList<>(evidence.removals().stream().map(Removal::lines).toList());
         for (Damage damage : log.damage) {
-            boolean killed = damage.kind() == Damage.Kind.UNCLEAN_STOP
-                    && ++uncleanStops <= evidence.kills().size();
-            if (!killed) {
+            boolean explained = switch (damage.kind()) {
+                case UNCLEAN_STOP, EMPTY_FILE ->
+                    fromKills.merge(damage.kind(), 1, Integer::sum)
+                            <= evidence.kills().size();
+                case MISSING_RECORDS -> holes.remove(Long.valueOf(damage.count()));
+                default -> false;
+            };
+            if (!explained) {
                 report(Kind.DAMAGED_LOG, damage.detail());
             }
         }
     }
 
-    /** A gap must end with a full disk. It may begin before, when a write arrived whose record was then lost. */
+    /** A gap must end with its fault. It may begin before, when a write arrived whose record was then lost. */
     private List<Excuses.Gap> checkGaps() {
+        List<Period> faults = new ArrayList<>(evidence.fullDisks());
+        evidence.removals().forEach(removal -> faults.add(removal.period()));
         List<Excuses.Gap> genuine = new ArrayList<>();
         for (Event.Gap gap : log.gaps) {
-            Optional<Period> fullDisk = evidence.fullDisks().stream()
+            Optional<Period> fault = faults.stream()
                     .filter(new Period(gap.time(), gap.time())::overlaps)
                     .findAny();
-            if (fullDisk.isPresent()) {
-                long from = Math.max(gap.from(), fullDisk.get().from());
+            if (fault.isPresent()) {
+                long from = Math.max(gap.from(), fault.get().from());
                 genuine.add(new Excuses.Gap(new Period(from, gap.time()), gap.documents()));
             } else {
-                report(Kind.GAP_WITHOUT_FULL_DISK, new Period(gap.from(), gap.time()).toString());
+                report(Kind.GAP_WITHOUT_CAUSE, new Period(gap.from(), gap.time()).toString());
             }
         }
         return genuine;

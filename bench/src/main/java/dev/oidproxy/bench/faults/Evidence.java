@@ -12,7 +12,12 @@ import java.util.List;
  * @param log the directory with the proxy's account
  */
 record Evidence(
-        List<Operation> operations, List<Stored> documents, Path log, List<Period> kills, List<Period> fullDisks) {
+        List<Operation> operations,
+        List<Stored> documents,
+        Path log,
+        List<Period> kills,
+        List<Period> fullDisks,
+        List<Removal> removals) {
     static final String DATABASE = "faults";
 
     /** A document in the database. */

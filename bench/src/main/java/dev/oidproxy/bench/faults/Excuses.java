@@ -19,7 +19,7 @@ final class Excuses {
         IN_FLIGHT_AT_A_KILL
     }
 
-    /** A gap counts only for the time in which the disk was full. */
+    /** A gap counts only for the time in which the disk was full or the file gone. */
     record Gap(Period period, long documents) {}
 
     private static final class Allowance {

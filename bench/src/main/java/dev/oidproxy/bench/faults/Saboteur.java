@@ -4,8 +4,13 @@ import dev.oidproxy.bench.ProxyProcess;
 import dev.oidproxy.bench.Wait;
 import dev.oidproxy.bench.faults.Relay.Direction;
 import dev.oidproxy.lab.server.ServerProcess;
+import dev.oidproxy.lab.wire.Documents;
+import dev.oidproxy.lab.wire.RawConnection;
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,6 +32,7 @@ final class Saboteur {
 
     final List<Period> kills = new CopyOnWriteArrayList<>();
     final List<Period> fullDisks = new ArrayList<>();
+    final List<Removal> removals = new ArrayList<>();
 
     private final Stage stage;
     private final Workload workload;
@@ -48,6 +54,8 @@ final class Saboteur {
             case CUT_SERVER_MID_REPLY -> cut(stage.back, Direction.REPLY, random);
             case STALL_READER -> StalledReader.run(stage, random.nextInt(500, 3000), random.nextBoolean(), workload);
             case FILL_DISK -> fillDisk(random);
+            case HANG_DISK -> hangDisk(random);
+            case REMOVE_FILE -> removeFile();
         }
     }
 
@@ -115,9 +123,49 @@ final class Saboteur {
         fullDisks.add(Period.since(began));
     }
 
+    /** Nothing excuses a record that this loses, since all that comes meanwhile fits in the proxy's memory. */
+    private void hangDisk(SplittableRandom random) throws IOException {
+        if (random.nextBoolean()) {
+            stage.disk.hangWrites();
+        } else {
+            stage.disk.hangSyncs();
+        }
+        await("the log to fail", () -> stage.proxy().metric("oidproxy_audit_healthy") == 0);
+        try (RawConnection reader = RawConnection.open(ServerProcess.HOST, stage.proxyPort(stage.set.primary()))) {
+            reader.require("admin", Documents.json("{ping: 1}"));
+        }
+        Wait.millis(random.nextInt(2000));
+        stage.disk.mend();
+        await("the log to be written again", () -> stage.proxy().metric("oidproxy_audit_healthy") == 1);
+    }
+
+    /**
+     * A hard link keeps what the file held when it was deleted, as logrotate's copy would, and that is put back. What the
+     * proxy wrote to it later is thrown away, so only a gap can account for it.
+     */
+    private void removeFile() throws IOException {
+        long began = Period.now();
+        await("a file with its head", () -> newestLogFile().length() > 0);
+        File open = newestLogFile();
+        Path kept = Files.createLink(stage.log.resolveSibling("removed"), open.toPath());
+        Files.delete(open.toPath());
+        int size = (int) Files.size(kept);
+        await("a new file", () -> logFiles().anyMatch(file -> file.compareTo(open) > 0 && file.length() > 0));
+        String text = Files.readString(kept, StandardCharsets.ISO_8859_1);
+        int cut = text.lastIndexOf('\n', size - 1) + 1;
+        Files.writeString(open.toPath(), text.substring(0, cut), StandardCharsets.ISO_8859_1);
+        Files.delete(kept);
+        removals.add(
+                new Removal(Period.since(began), text.substring(cut).lines().count()));
+    }
+
     private File newestLogFile() {
+        return logFiles().max(File::compareTo).orElseThrow();
+    }
+
+    private Stream<File> logFiles() {
         File[] files = stage.log.toFile().listFiles((directory, name) -> name.endsWith(".jsonl"));
-        return Stream.of(Objects.requireNonNull(files)).max(File::compareTo).orElseThrow();
+        return Stream.of(Objects.requireNonNull(files));
     }
 
     static void await(String what, BooleanSupplier condition) {

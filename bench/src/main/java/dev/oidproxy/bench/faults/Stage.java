@@ -1,6 +1,7 @@
 package dev.oidproxy.bench.faults;
 
 import dev.oidproxy.bench.ProxyProcess;
+import dev.oidproxy.bench.SlowDisk;
 import dev.oidproxy.lab.server.ReplicaSet;
 import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.server.ServerProcess;
@@ -27,6 +28,7 @@ final class Stage implements AutoCloseable {
     final Relay front;
     final Relay back;
     final Path log;
+    final SlowDisk disk;
 
     private final Workspace scratch = Workspace.create();
     private final Path directory;
@@ -42,6 +44,7 @@ final class Stage implements AutoCloseable {
     Stage(Path directory) throws IOException {
         this.directory = directory;
         this.log = directory.resolve("audit");
+        disk = new SlowDisk(scratch.directory());
         Database.prepare(set);
         Database.rename(set, MEMBER_NAME);
         back = new Relay(BACK_HOST, memberPorts);
@@ -66,7 +69,10 @@ final class Stage implements AutoCloseable {
         // A killed JVM leaves its unpacked native libraries in its temporary directory.
         String options = " -Djdk.net.hosts.file=" + hosts + " -Djava.io.tmpdir=" + scratch.directory();
         return ProxyProcess.start(
-                flags, Vitals.JAVA_OPTIONS + options, directory.resolve("proxy-" + ++starts + ".log"));
+                flags,
+                Vitals.JAVA_OPTIONS + options,
+                disk.environment(),
+                directory.resolve("proxy-" + ++starts + ".log"));
     }
 
     /** Clients are kept away until the new proxy's idle state is known. */

@@ -10,7 +10,7 @@ record Violation(Kind kind, String detail) {
         STORED_TWICE,
         LISTED_TWICE,
         ISSUED_TWICE,
-        GAP_WITHOUT_FULL_DISK,
+        GAP_WITHOUT_CAUSE,
         DAMAGED_LOG,
         LEAKED_BUFFER,
         LEAKED_DESCRIPTOR,

@@ -29,7 +29,8 @@ public final class SpeedBenchmark implements Callable<Integer> {
 
     @Option(
             names = "--only",
-            description = "Only the parts whose name holds this text, such as single, memory, start, codec or path.")
+            description =
+                    "Only the parts whose name holds this text, such as single, slow, memory, start, codec or path.")
     String only = "";
 
     public static void main(String[] arguments) {
@@ -63,6 +64,9 @@ public final class SpeedBenchmark implements Callable<Integer> {
             if (!chosen.isEmpty()) {
                 new SideBySide(load, Hop.direct(server), haproxy, relay, oidproxy)
                         .print(chosen, rounds, Duration.ofMillis((long) (seconds * 1000)));
+            }
+            if ("slow log".contains(only)) {
+                SlowLog.print(server, workspace, rounds, Duration.ofMillis((long) (seconds * 1000)));
             }
             if ("memory".contains(only)) {
                 Footprint.printMemory(load, oidproxy);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
+import dev.oidproxy.audit.log.Damage;
 import dev.oidproxy.bench.faults.Violation.Kind;
 import dev.oidproxy.lab.wire.Compressor;
 import java.io.IOException;
@@ -44,8 +45,8 @@ class CampaignIT {
         assertThat(result.compressors()).containsOnly(Compressor.SNAPPY, Compressor.ZLIB, Compressor.ZSTD);
         assertThat(log.byOrigin).containsKeys(Origin.CLIENT, Origin.PROXY, Origin.SERVER);
         assertThat(log.byOutcome).containsKeys(Outcome.STORED, Outcome.FAILED, Outcome.ABORTED);
-        assertThat(log.gaps).isNotEmpty();
-        assertThat(log.damage).as("the kill").hasSize(1);
+        assertThat(log.gaps).as("the full disk and the removed file").hasSizeGreaterThanOrEqualTo(2);
+        assertThat(log.damage).as("the kill").extracting(Damage::kind).containsOnlyOnce(Damage.Kind.UNCLEAN_STOP);
     }
 
     @Test
@@ -86,7 +87,8 @@ class CampaignIT {
             Files.writeString(
                     forged.resolve(file.getFileName()), Files.readString(file).replace(record, forge.apply(record)));
         }
-        Evidence evidence = new Evidence(real.operations(), real.documents(), forged, real.kills(), real.fullDisks());
+        Evidence evidence = new Evidence(
+                real.operations(), real.documents(), forged, real.kills(), real.fullDisks(), real.removals());
         return new Checker(evidence).violations.stream().map(Violation::kind).toList();
     }
 }

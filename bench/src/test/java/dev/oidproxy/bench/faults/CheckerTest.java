@@ -42,6 +42,7 @@ class CheckerTest {
             new ArrayList<>(List.of(new Stored("c", ID, 1, 0), new Stored("c", ID.plus(1), 1, 1)));
     private final List<Period> kills = new ArrayList<>();
     private final List<Period> fullDisks = new ArrayList<>();
+    private final List<Removal> removals = new ArrayList<>();
     private int acknowledged = 2;
     private long seq;
 
@@ -137,13 +138,25 @@ class CheckerTest {
     @Test
     void aGapNeedsAFullDisk() throws IOException {
         assertThat(check(gap(DURING, 2)))
-                .containsOnly(Kind.GAP_WITHOUT_FULL_DISK, Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
+                .containsOnly(Kind.GAP_WITHOUT_CAUSE, Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
+    }
+
+    @Test
+    void aGapCoversARemovedFile() throws IOException {
+        removals.add(new Removal(DURING, 2));
+        assertThat(check(gap(DURING, 2))).isEmpty();
+    }
+
+    @Test
+    void aRemovedFileCoversNothingWithoutAGap() throws IOException {
+        removals.add(new Removal(DURING, 2));
+        assertThat(check()).containsOnly(Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
     }
 
     @Test
     void aGapMayNotOutlastTheFullDisk() throws IOException {
         fullDisks.add(DURING);
-        assertThat(check(gap(new Period(DURING.from(), LATER.to()), 2))).contains(Kind.GAP_WITHOUT_FULL_DISK);
+        assertThat(check(gap(new Period(DURING.from(), LATER.to()), 2))).contains(Kind.GAP_WITHOUT_CAUSE);
     }
 
     @Test
@@ -265,7 +278,7 @@ class CheckerTest {
             List.of(events).forEach(log::append);
         }
         List<Operation> operations = List.of(new Operation(1, "c", acknowledged, new Period(100, 200)));
-        return new Checker(new Evidence(operations, database, directory, kills, fullDisks))
+        return new Checker(new Evidence(operations, database, directory, kills, fullDisks, removals))
                 .violations.stream().map(Violation::kind).toList();
     }
 }
