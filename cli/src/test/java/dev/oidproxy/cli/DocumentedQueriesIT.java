@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import com.mongodb.ConnectionString;
+import com.mongodb.MongoClientSettings;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoCollection;
@@ -11,8 +13,6 @@ import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Sorts;
 import com.mongodb.client.model.UpdateOptions;
 import com.mongodb.client.model.Updates;
-import com.mongodb.ConnectionString;
-import com.mongodb.MongoClientSettings;
 import dev.oidproxy.lab.ProxyLauncher;
 import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.objectid.Oid;
@@ -94,7 +94,8 @@ class DocumentedQueriesIT {
 
     private static Path home(Path directory) throws IOException {
         Files.createDirectory(directory);
-        Files.createSymbolicLink(directory.resolve("oidproxy"), Path.of("../oidproxy").toRealPath());
+        Files.createSymbolicLink(
+                directory.resolve("oidproxy"), Path.of("../oidproxy").toRealPath());
         return directory;
     }
 
@@ -102,10 +103,14 @@ class DocumentedQueriesIT {
         String database = TestServers.newDatabase();
         List<String> lost = new ArrayList<>();
         Map<String, String> settings = Map.of(
-                "upstream", TestServers.shared().uri(),
-                "listen", "127.0.0.1:0",
-                "audit-dir", home.resolve(LOG).toString(),
-                "audit-file-size", "4KB");
+                "upstream",
+                TestServers.shared().uri(),
+                "listen",
+                "127.0.0.1:0",
+                "audit-dir",
+                home.resolve(LOG).toString(),
+                "audit-file-size",
+                "4KB");
         try (ProxyLauncher.Running proxy = TestCli.PROXIES.start(settings);
                 MongoClient shop = client(proxy, "shop");
                 MongoClient queue = client(proxy, "queue");
@@ -115,7 +120,8 @@ class DocumentedQueriesIT {
                 orders(shop, database).insertOne(new Document());
                 last = poll(orders(sync, database), poll(orders(sync, database), last));
                 if (round < 10) {
-                    lost.add(Oid.of(last.getTimestamp() - 60, 0x0b_0b0b_0b0bL, round).toString());
+                    lost.add(Oid.of(last.getTimestamp() - 60, 0x0b_0b0b_0b0bL, round)
+                            .toString());
                     orders(queue, database).insertOne(new Document("_id", new ObjectId(lost.get(round))));
                 }
             }
@@ -138,7 +144,9 @@ class DocumentedQueriesIT {
     }
 
     private static ObjectId poll(MongoCollection<Document> orders, ObjectId after) {
-        List<Document> page = orders.find(Filters.gt("_id", after)).sort(Sorts.ascending("_id")).into(new ArrayList<>());
+        List<Document> page = orders.find(Filters.gt("_id", after))
+                .sort(Sorts.ascending("_id"))
+                .into(new ArrayList<>());
         return page.isEmpty() ? after : page.get(page.size() - 1).getObjectId("_id");
     }
 
@@ -164,7 +172,9 @@ class DocumentedQueriesIT {
     private static List<String> rows(String output, String... columns) {
         return json(output)
                 .valueStream()
-                .map(row -> String.join(" ", Arrays.stream(columns).map(it -> row.get(it).asString()).toList()))
+                .map(row -> String.join(
+                        " ",
+                        Arrays.stream(columns).map(it -> row.get(it).asString()).toList()))
                 .toList();
     }
 
@@ -175,7 +185,9 @@ class DocumentedQueriesIT {
                 Files.readAllLines(file).forEach(line -> records.add(json(line)));
             }
         }
-        return records.stream().filter(it -> it.get("type").asString().equals("write")).toList();
+        return records.stream()
+                .filter(it -> it.get("type").asString().equals("write"))
+                .toList();
     }
 
     private static Instant time(JsonNode record, String field) {
@@ -196,7 +208,8 @@ class DocumentedQueriesIT {
         assertThat(json(run(BY_ORIGIN, sample)).properties())
                 .map(count -> count.getKey() + " " + count.getValue())
                 .containsExactlyInAnyOrderElementsOf(expected);
-        assertThat(rows(run(BY_ORIGIN_IN_SQL, sample), "ns", "origin", "documents")).isEqualTo(expected);
+        assertThat(rows(run(BY_ORIGIN_IN_SQL, sample), "ns", "origin", "documents"))
+                .isEqualTo(expected);
     }
 
     @ParameterizedTest
@@ -233,13 +246,16 @@ class DocumentedQueriesIT {
     void theApplicationsClocks(Sample sample) throws Exception {
         double queue = writes(sample).stream()
                 .filter(write -> sample.lost().contains(write.at("/ids/0/first").asString()))
-                .mapToDouble(write -> Oid.parse(write.at("/ids/0/first").asString()).seconds()
-                        - time(write, "time").toEpochMilli() / 1000.0)
+                .mapToDouble(
+                        write -> Oid.parse(write.at("/ids/0/first").asString()).seconds()
+                                - time(write, "time").toEpochMilli() / 1000.0)
                 .max()
                 .orElseThrow();
 
         String output = run(CLOCKS, sample);
         assertThat(rows(output, "app", "ids")).containsExactly("queue 10", "shop 11");
-        assertThat(json(output).at("/0/offset_s").asDouble()).isCloseTo(queue, within(0.06)).isLessThan(-59);
+        assertThat(json(output).at("/0/offset_s").asDouble())
+                .isCloseTo(queue, within(0.06))
+                .isLessThan(-59);
     }
 }

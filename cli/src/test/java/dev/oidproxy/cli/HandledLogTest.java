@@ -56,7 +56,9 @@ class HandledLogTest {
         assertThat(report.at("/outcomes/aborted").asInt()).isEqualTo(4);
         assertThat(report.get("findings").findValuesAsString("kind"))
                 .containsOnly("clock_skew", "missed_by_reader", "out_of_order");
-        assertThat(TestCli.output("export", log, "--missed", "--format", "csv").lines().skip(1))
+        assertThat(TestCli.output("export", log, "--missed", "--format", "csv")
+                        .lines()
+                        .skip(1))
                 .map(row -> row.split(",")[0])
                 .isEqualTo(ReleasedLog.LOST);
     }
@@ -68,6 +70,7 @@ class HandledLogTest {
                     replace(files.subList(0, 1), ".zst", Zstd::compress);
                     replace(files.subList(2, 4), ".gz", HandledLogTest::gzip);
                 }),
+                named("UTF-16", files -> replace(files, "", all -> new String(all, UTF_8).getBytes(UTF_16))),
                 named("packed under a plain name", files -> replace(files, "", Zstd::compress)),
                 named("short beside its gzip", files -> cutBeside(files.get(0), ".gz", HandledLogTest::gzip)),
                 named("short beside its zstd", files -> cutBeside(files.get(2), ".zst", Zstd::compress)),
@@ -75,6 +78,7 @@ class HandledLogTest {
                     Files.write(beside(files.get(0), ".gz"), half(gzip(Files.readAllBytes(files.get(0)))));
                     Files.write(beside(files.get(1), ".zst"), half(Zstd.compress(Files.readAllBytes(files.get(1)))));
                     Files.createFile(beside(files.get(2), ".zst"));
+                    Files.write(beside(files.get(3), ".part"), Arrays.copyOf(Files.readAllBytes(files.get(3)), 30));
                 }),
                 named("logrotate", files -> {
                     replace(files.subList(0, 1), ".2.gz", HandledLogTest::gzip);
@@ -97,9 +101,13 @@ class HandledLogTest {
                     Files.write(shipped(files, ".1"), lines.subList(15, lines.size()));
                     Files.createFile(shipped(files, ""));
                 }),
-                named("every line twice", files -> Files.write(
-                        shipped(files, ""),
-                        take(files).stream().flatMap(it -> Stream.of(it, it)).toList())),
+                named(
+                        "every line twice",
+                        files -> Files.write(
+                                shipped(files, ""),
+                                take(files).stream()
+                                        .flatMap(it -> Stream.of(it, it))
+                                        .toList())),
                 named("newest first", files -> {
                     List<String> lines = byTime(take(files));
                     Collections.reverse(lines);
@@ -112,9 +120,13 @@ class HandledLogTest {
                     }
                     Files.writeString(shipped(files, ""), all);
                 }),
-                named("a shipper's field first", files -> Files.write(
-                        shipped(files, ""),
-                        take(files).stream().map(it -> "{\"host\": \"a\", " + it.substring(1)).toList())));
+                named(
+                        "a shipper's field first",
+                        files -> Files.write(
+                                shipped(files, ""),
+                                take(files).stream()
+                                        .map(it -> "{\"host\": \"a\", " + it.substring(1))
+                                        .toList())));
     }
 
     @ParameterizedTest
@@ -127,7 +139,8 @@ class HandledLogTest {
     }
 
     static Stream<Named<IOFunction<byte[], byte[]>>> standardInput() {
-        return Stream.of(named("plain", same -> same), named("gzip", HandledLogTest::gzip), named("zstd", Zstd::compress));
+        return Stream.of(
+                named("plain", same -> same), named("gzip", HandledLogTest::gzip), named("zstd", Zstd::compress));
     }
 
     /** As from {@code cat}, with a pause after each file. */
@@ -156,7 +169,7 @@ class HandledLogTest {
                 harm("is empty", files -> replace(files, "", all -> new byte[0])),
                 harm("packed with xz", files -> replace(files, ".xz", all -> XZ)),
                 harm("zstd data is damaged", files -> replace(files, ".zst", all -> half(Zstd.compress(all)))),
-                harm("not the JSON", files -> replace(files, "", all -> new String(all, UTF_8).getBytes(UTF_16))),
+                harm("not the JSON", files -> replace(files, "", all -> Arrays.copyOf(all, 30))),
                 harm("levels deep", files -> {
                     for (Path file : files) {
                         Path deep = Files.createDirectories(file.resolveSibling("a/b/c"));
@@ -190,7 +203,8 @@ class HandledLogTest {
             assertThat(result.status()).isEqualTo(command.contains("--fail-on") ? Exit.FOUND : Exit.OK);
         }
         assertThat(TestCli.output("export", directory.toString())).hasLineCount(31);
-        assertThat(TestCli.output("export", directory.toString(), "--fail-on", "error")).hasLineCount(31);
+        assertThat(TestCli.output("export", directory.toString(), "--fail-on", "error"))
+                .hasLineCount(31);
     }
 
     @Test
@@ -204,7 +218,9 @@ class HandledLogTest {
         List<Path> files = ReleasedLog.copyTo(directory);
         Files.write(
                 shipped(files, ""),
-                take(files).stream().map(it -> "{\"message\":\"" + it.replace("\"", "\\\"") + "\"}").toList());
+                take(files).stream()
+                        .map(it -> "{\"message\":\"" + it.replace("\"", "\\\"") + "\"}")
+                        .toList());
 
         Invocation alone = Invocation.of("export", directory.toString());
         assertThat(alone.status()).isEqualTo(Exit.COULD_NOT_RUN);
@@ -219,7 +235,8 @@ class HandledLogTest {
     }
 
     private static Invocation run(List<String> command, Path log) {
-        return Invocation.of(Stream.concat(command.stream(), Stream.of(log.toString())).toArray(String[]::new));
+        return Invocation.of(
+                Stream.concat(command.stream(), Stream.of(log.toString())).toArray(String[]::new));
     }
 
     private static void replace(List<Path> files, String suffix, IOFunction<byte[], byte[]> change) throws IOException {

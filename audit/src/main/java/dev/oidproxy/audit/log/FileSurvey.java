@@ -38,6 +38,9 @@ final class FileSurvey {
     /** The line that the pass reached. */
     long reached;
 
+    /** Whether it ends within its first line. */
+    boolean tornAtOnce;
+
     /** Whether its bad lines are all JSON of another kind, as those of an export are. */
     boolean foreign = true;
 
@@ -134,6 +137,7 @@ final class FileSurvey {
                 throw new UncheckedIOException(
                         new IOException(input.name() + ": " + e.getMessage() + "; use a newer version", e));
             }
+            tornAtOnce = text.isTorn() && text.number() == 1;
             if (!text.isTorn() || owner == null) {
                 reject(text, String.valueOf(e.getMessage()));
             }

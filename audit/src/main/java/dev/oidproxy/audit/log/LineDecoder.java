@@ -6,13 +6,18 @@ import java.time.DateTimeException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.JsonRecyclerPools;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Reads the lines that {@link LineEncoder} wrote, with fields in any order. Fields that it does not know are skipped. */
 final class LineDecoder {
-    private static final ObjectReader JSON = JsonMapper.builder()
+    /** Each line has a parser of its own, and the default pool of buffers would make each pay for a shared queue. */
+    private static final ObjectReader JSON = JsonMapper.builder(JsonFactory.builder()
+                    .recyclerPool(JsonRecyclerPools.threadLocalPool())
+                    .build())
             .changeDefaultVisibility(checker -> checker.withFieldVisibility(Visibility.ANY))
             .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
             .build()

@@ -4,11 +4,14 @@ import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.oidproxy.audit.Text;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
 
 /** How a stream is packed. Its first bytes tell, since standard input has no name and a name may be wrong. */
 enum Packing {
@@ -19,6 +22,8 @@ enum Packing {
     BZIP2("425a683."),
     LZ4("04224d18"),
     ZIP("504b0304"),
+    /** As Windows PowerShell redirects text. */
+    UTF_16("fffe|feff"),
     NONE("");
 
     private static final int MAGIC_BYTES = 4;
@@ -41,6 +46,11 @@ enum Packing {
                 case NONE -> in;
                 case GZIP -> new WholeGzip(new Watched(in));
                 case ZSTD -> new ZstdInputStreamNoFinalizer(in);
+                case UTF_16 ->
+                    ReaderInputStream.builder()
+                            .setReader(new InputStreamReader(in, StandardCharsets.UTF_16))
+                            .setCharset(StandardCharsets.UTF_8)
+                            .get();
                 default -> throw new Unknown(packing);
             };
         } catch (IOException e) {

@@ -167,7 +167,7 @@ final class Survey {
             if (!hasCopy) {
                 damage.add(Damage.ofFile(Kind.EMPTY_FILE, input, 1, input.name() + " is empty: what it held is lost"));
             }
-        } else if (!hasCopy || file.reached > 2) {
+        } else if (!hasCopy || !file.tornAtOnce) {
             file.bad.files().forEach(bad -> damage.add(withoutRecords(bad)));
         }
     }
@@ -175,7 +175,7 @@ final class Survey {
     private static Damage withoutRecords(BadLines.InFile bad) {
         return bad.input().member().isPresent()
                 ? Damage.ofFile(Kind.BAD_LINES, bad.input(), bad.count(), bad.detail())
-                : unread(bad.input(), "no line is a record as the proxy writes them, in UTF-8 and with no envelope");
+                : unread(bad.input(), "no line is a record as the proxy writes them, with no envelope");
     }
 
     private static Damage unread(LogInput input, String reason) {

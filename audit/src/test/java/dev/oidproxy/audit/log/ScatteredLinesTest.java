@@ -44,7 +44,8 @@ class ScatteredLinesTest {
         try (AuditLog a = Logs.open(original, "a", 4000);
                 AuditLog b = Logs.open(original, "b", 4000);
                 AuditLog c = Logs.open(original, "c", 4000)) {
-            IntStream.rangeClosed(1, 150).forEach(seq -> List.of(a, b, c).get(seq % 3).append(Events.insert(seq)));
+            IntStream.rangeClosed(1, 150)
+                    .forEach(seq -> List.of(a, b, c).get(seq % 3).append(Events.insert(seq)));
         }
         Logs expected = Logs.read(original);
         assertThat(expected.writes()).hasSize(150);
@@ -62,7 +63,9 @@ class ScatteredLinesTest {
                     Files.write(directory.resolve("one.jsonl"), lines.subList(cut, lines.size())),
                     Files.write(directory.resolve("two.jsonl"), lines.subList(0, cut)));
             try (LogReader reader = LogReader.open(files, new LineSorter(random.nextInt(30_000)))) {
-                assertThat(List.of(read(reader), read(reader))).as("seed " + seed).containsOnly(expected);
+                assertThat(List.of(read(reader), read(reader)))
+                        .as("seed " + seed)
+                        .containsOnly(expected);
             }
         }
     }
@@ -78,14 +81,18 @@ class ScatteredLinesTest {
         Logs logs = Logs.read(directory);
         assertThat(logs.entries()).isEqualTo(clean.entries());
         assertThat(logs.damage()).extracting(Damage::kind, Damage::count).containsExactly(tuple(Kind.BAD_LINES, 1L));
-        assertThat(logs.damage().get(0).detail()).contains("line " + Files.readAllLines(file).size(), "differs");
+        assertThat(logs.damage().get(0).detail())
+                .contains("line " + Files.readAllLines(file).size(), "differs");
     }
 
     @Test
     void aLineThatWasShippedInPartAndThenWholeIsHarmless() throws IOException {
         Path file = Logs.write(directory, Logs.LARGE, 3).get(0);
         Logs clean = Logs.read(directory);
-        Logs.edit(file, lines -> lines.add(firstWrite(lines), lines.get(firstWrite(lines)).substring(0, 80)));
+        Logs.edit(
+                file,
+                lines -> lines.add(
+                        firstWrite(lines), lines.get(firstWrite(lines)).substring(0, 80)));
         assertThat(Logs.read(directory)).isEqualTo(clean);
     }
 
@@ -99,7 +106,9 @@ class ScatteredLinesTest {
         });
         Logs logs = Logs.read(directory);
         assertThat(logs.writes()).hasSize(3);
-        assertThat(logs.damage()).extracting(Damage::kind, Damage::count).containsExactly(tuple(Kind.UNKNOWN_RECORDS, 2L));
+        assertThat(logs.damage())
+                .extracting(Damage::kind, Damage::count)
+                .containsExactly(tuple(Kind.UNKNOWN_RECORDS, 2L));
         assertThat(logs.damage().get(0).detail()).contains("'weather'", file.toString(), "newer version");
     }
 
@@ -111,7 +120,11 @@ class ScatteredLinesTest {
             Files.copy(file, out);
         }
         Files.writeString(joined, Files.readString(file).replace("\"a\"", "\"b\""), StandardOpenOption.APPEND);
-        assertThat(Logs.read(joined).damage()).singleElement().extracting(Damage::detail).asString().contains("gzip data");
+        assertThat(Logs.read(joined).damage())
+                .singleElement()
+                .extracting(Damage::detail)
+                .asString()
+                .contains("gzip data");
     }
 
     @Test
@@ -131,7 +144,9 @@ class ScatteredLinesTest {
         Path file = Logs.write(directory, 2000, 30).get(1);
         try (LogReader reader = LogReader.open(List.of(directory))) {
             Files.write(file, new byte[0]);
-            assertThat(read(reader).damage()).extracting(Damage::detail).anyMatch(it -> it.contains(file + ", line 1: the file changed"));
+            assertThat(read(reader).damage())
+                    .extracting(Damage::detail)
+                    .anyMatch(it -> it.contains(file + ", line 1: the file changed"));
         }
     }
 
@@ -143,7 +158,9 @@ class ScatteredLinesTest {
         try (lock) {
             Logs logs = Logs.read(directory);
             assertThat(logs.only(Event.class)).isEmpty();
-            assertThat(logs.damage()).extracting(Damage::kind, Damage::file).containsExactly(tuple(Kind.EMPTY_FILE, file.toString()));
+            assertThat(logs.damage())
+                    .extracting(Damage::kind, Damage::file)
+                    .containsExactly(tuple(Kind.EMPTY_FILE, file.toString()));
         }
     }
 }
