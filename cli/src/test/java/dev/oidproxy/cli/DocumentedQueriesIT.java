@@ -57,6 +57,7 @@ class DocumentedQueriesIT {
     private static final String WARNINGS = "# Warnings and errors, one a line";
     private static final String BACKFILL = "# Ids to backfill";
     private static final String CLOCKS = "# Each application's clock, from its freshest id";
+    private static final String SEAL = "cd audit/src/test/resources/format-1-sealed";
 
     /** Shell commands, by their first line. */
     private static final Map<String, String> QUERIES = new TreeMap<>();
@@ -81,7 +82,7 @@ class DocumentedQueriesIT {
 
     private static void findQueries(String page) {
         for (Matcher block = BLOCK.matcher(page); block.find(); ) {
-            for (String query : block.group(2).split("\n\n", -1)) {
+            for (String query : block.group(2).split("\n\n(?=#)", -1)) {
                 String title = query.lines().findFirst().orElse("");
                 if (block.group(1).equals("sql")) {
                     QUERIES.put(title, "duckdb <<'END'\n" + query + "\nEND");
@@ -150,13 +151,17 @@ class DocumentedQueriesIT {
         return page.isEmpty() ? after : page.get(page.size() - 1).getObjectId("_id");
     }
 
-    /** DuckDB prints JSON in place of its boxes. */
     private static String run(String title, Sample sample) throws Exception {
         assertThat(QUERIES).containsKey(title);
-        String script = "set -eo pipefail; duckdb() { command duckdb -json \"$@\"; }\n" + QUERIES.get(title);
-        Path errors = sample.home().resolve("errors.txt");
+        return shell(QUERIES.get(title), sample.home());
+    }
+
+    /** DuckDB prints JSON in place of its boxes. */
+    private static String shell(String commands, Path home) throws Exception {
+        String script = "set -eo pipefail; duckdb() { command duckdb -json \"$@\"; }\n" + commands;
+        Path errors = home.resolve("errors.txt");
         Process shell = new ProcessBuilder("bash", "-c", script)
-                .directory(sample.home().toFile())
+                .directory(home.toFile())
                 .redirectError(errors.toFile())
                 .start();
         shell.getOutputStream().close();
@@ -196,7 +201,20 @@ class DocumentedQueriesIT {
 
     @Test
     void everyQueryOnThePagesHasATestHere() {
-        assertThat(QUERIES).containsOnlyKeys(BY_ORIGIN, BY_ORIGIN_IN_SQL, SLOWEST, WARNINGS, BACKFILL, CLOCKS);
+        assertThat(QUERIES).containsOnlyKeys(BY_ORIGIN, BY_ORIGIN_IN_SQL, SLOWEST, WARNINGS, BACKFILL, CLOCKS, SEAL);
+    }
+
+    @Test
+    void aSealChecksByHand(@TempDir Path scratch) throws Exception {
+        String script =
+                "cd '" + Path.of("..").toRealPath() + "'\n" + QUERIES.get(SEAL).replace("/tmp/", scratch + "/");
+        List<String> lines = shell(script, scratch).lines().toList();
+
+        assertThat(lines).hasSize(7).endsWith("Signature Verified Successfully");
+        for (int field = 0; field < 3; field++) {
+            assertThat(lines.get(field)).matches("[0-9a-f]{8,}");
+            assertThat(lines.get(field + 3)).startsWith(lines.get(field));
+        }
     }
 
     @ParameterizedTest

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -98,14 +99,17 @@ class ScatteredLinesTest {
 
     @Test
     void anUnknownTypeIsPassedOverWithOneWarning() throws IOException {
-        Path file = Logs.write(directory, Logs.LARGE, 3).get(0);
-        String common = "{\"v\":1,\"proxy\":\"a\",\"type\":\"weather\",\"time\":\"2026-10-12T01:15:02.000000Z\",\"n\":";
-        Logs.edit(file, lines -> {
-            lines.add(common + (lines.size() + 1) + ",\"sky\":[1]}");
-            lines.add(common + (lines.size() + 1) + "}");
-        });
-        Logs logs = Logs.read(directory);
-        assertThat(logs.writes()).hasSize(3);
+        String common = "{'v':1,'proxy':'a','time':'2026-10-12T01:15:02.000000Z','n':";
+        Stream<String> lines = Stream.of(
+                "1,'type':'start','file':1,'version':'9','mode':'assign','idScheme':'standard','generator':'01'}",
+                "2,'type':'weather','sky':[1]}",
+                "3,'type':'tide'}",
+                "4,'type':'end'}");
+        Path file = directory.resolve("newer.jsonl");
+        Files.write(file, lines.map(it -> (common + it).replace('\'', '"')).toList());
+
+        Logs logs = Logs.read(file);
+        assertThat(logs.events()).hasExactlyElementsOfTypes(Event.Start.class, Event.End.class);
         assertThat(logs.damage())
                 .extracting(Damage::kind, Damage::count)
                 .containsExactly(tuple(Kind.UNKNOWN_RECORDS, 2L));
