@@ -16,7 +16,6 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -46,7 +45,7 @@ public final class AuditLog implements AutoCloseable {
     private final LogWriter writer;
 
     /** Held by whoever uses the writer. */
-    private final Lock writing = new ReentrantLock();
+    private final ReentrantLock writing = new ReentrantLock();
 
     private final ScheduledExecutorService writeThread = thread("audit-write");
     private final ScheduledExecutorService syncThread = thread("audit-sync");
@@ -141,7 +140,7 @@ public final class AuditLog implements AutoCloseable {
         if (event instanceof Event.Start) {
             throw new IllegalArgumentException("the log writes its own start records");
         }
-        backlog.add(event);
+        backlog.add(event, writes.stalled());
     }
 
     /** As {@link #offer}, for a caller that would rather wait for the disk than outrun it. */
@@ -154,6 +153,11 @@ public final class AuditLog implements AutoCloseable {
 
     /** Returns when {@link #afterWrite} would act. A failure is counted and logged, not thrown. */
     public void flush() {
+        if (writing.isHeldByCurrentThread()) {
+            // An action of afterWrite: no other thread could begin the write that it would wait for.
+            write();
+            return;
+        }
         CompletableFuture<Void> written = new CompletableFuture<>();
         afterWrite(() -> written.complete(null));
         writeSoon();
@@ -211,7 +215,7 @@ public final class AuditLog implements AutoCloseable {
                 && !writer.failing()
                 && !writes.stalled()
                 && !syncer.rounds.stalled()
-                && !backlog.overflowing();
+                && !backlog.isFull();
     }
 
     /** How many events of this process did not reach a file, or reached one that had been removed. */
@@ -264,7 +268,7 @@ public final class AuditLog implements AutoCloseable {
     private void write() {
         writing.lock();
         try {
-            long nanos = writes.run(() -> writer.write(backlog));
+            long nanos = writes.run(() -> writer.write(backlog, writes::progressed));
             quickWrites = nanos < QUICK_NANOS ? Math.min(quickWrites + 1, QUICK_WRITES) : 0;
         } finally {
             writing.unlock();
@@ -285,7 +289,7 @@ public final class AuditLog implements AutoCloseable {
         writing.lock();
         try {
             writes.run(() -> {
-                writer.write(backlog);
+                writer.write(backlog, writes::progressed);
                 more.run();
             });
         } finally {
@@ -308,7 +312,8 @@ public final class AuditLog implements AutoCloseable {
             if (options.compress()) {
                 new Packer(files).packBefore(openFile);
             }
-        } catch (IOException | UncheckedIOException e) {
+        } catch (IOException | UncheckedIOException | LinkageError e) {
+            // zstd's native code cannot be loaded from a temporary directory that forbids it; retention must go on.
             LOG.warn("Cannot pack finished audit files in {}: {}", options.directory(), reason(e));
         }
         try {
@@ -377,7 +382,7 @@ public final class AuditLog implements AutoCloseable {
         }
     }
 
-    static String reason(Exception e) {
+    static String reason(Throwable e) {
         if (e instanceof AccessDeniedException) {
             return "permission denied";
         }

@@ -6,8 +6,11 @@ import java.util.List;
 
 /** The events that wait to be written. Its lock is never held while the disk works, so any thread may add to it. */
 final class Backlog {
-    /** Room for several writes of 100,000 unrelated ids at once, or for some 180,000 single inserts. */
-    static final long MAX_BYTES = 64L << 20;
+    /** Some 180,000 single inserts. */
+    private static final long MAX_BYTES_WHILE_STALLED = 64L << 20;
+
+    /** While the disk answers, replies wait and so slow their senders. This is above what their requests can reserve. */
+    private static final long MAX_BYTES = 160L << 20;
 
     private static final int EVENT_BYTES = 256;
     private static final int RUN_BYTES = 80;
@@ -19,13 +22,17 @@ final class Backlog {
     private long takenRecords;
     private long lost;
     private boolean closed;
-    private volatile boolean overflowing;
+    private boolean overflowing;
+    private volatile boolean full;
 
     /** Once one event has found no room, all are dropped until the next {@link #take}, so that they make one gap. */
-    synchronized void add(Event event) {
+    synchronized void add(Event event, boolean stalled) {
         long bytes = bytesOf(event);
-        if (closed || overflowing || takenBytes + waitingBytes + bytes > MAX_BYTES) {
+        if (closed
+                || overflowing
+                || takenBytes + waitingBytes + bytes > (stalled ? MAX_BYTES_WHILE_STALLED : MAX_BYTES)) {
             overflowing = true;
+            full = !closed;
             dropped.add(event);
             lost++;
         } else {
@@ -42,23 +49,25 @@ final class Backlog {
         takenRecords = taken.size();
         waitingBytes = 0;
         dropped.moveTo(missing);
-        if (overflowing) {
-            overflowing = false;
-        }
+        overflowing = false;
         return taken;
     }
 
     synchronized void release() {
         takenBytes = 0;
         takenRecords = 0;
+        if (full && !overflowing) {
+            full = false;
+        }
     }
 
     synchronized void close() {
         closed = true;
     }
 
-    boolean overflowing() {
-        return overflowing;
+    /** From the first event that found no room until there is room again. */
+    boolean isFull() {
+        return full;
     }
 
     synchronized long waitingBytes() {

@@ -92,14 +92,19 @@ final class LogWriter {
         return fileNumber;
     }
 
-    void write(Backlog backlog) {
+    /** @param progress is told of each piece of a long backlog that the disk has taken */
+    void write(Backlog backlog, Runnable progress) {
         if (ended) {
             return;
         }
         Tally dropped = new Tally();
         try {
             for (Event event : backlog.take(dropped)) {
+                long written = writtenLines;
                 append(event);
+                if (writtenLines != written) {
+                    progress.run();
+                }
             }
             flush();
         } finally {

@@ -53,6 +53,11 @@ final class Rounds {
         }
     }
 
+    /** A long round is no stalled one as long as the disk answers. */
+    synchronized void progressed() {
+        began = System.nanoTime();
+    }
+
     private synchronized Runnable[] end() {
         running = false;
         if (stalled) {

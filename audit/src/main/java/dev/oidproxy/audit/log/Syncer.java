@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Brings what was written to the disk, and closes finished files. The writer never waits for it. */
@@ -18,7 +20,10 @@ final class Syncer {
     private final ProcessFiles files;
     private final InstantSource clock;
     private final List<LogFile> finished = new ArrayList<>();
-    private @Nullable LogFile grown;
+
+    /** Two for a moment, as a new file gets its first lines before the old one is finished. */
+    private final Set<LogFile> grown = new HashSet<>();
+
     private volatile @Nullable Failure failure;
 
     // Only the syncing thread uses these.
@@ -32,15 +37,13 @@ final class Syncer {
     }
 
     synchronized void grown(LogFile file) {
-        grown = file;
+        grown.add(file);
     }
 
     /** Takes the file over. */
     synchronized void finished(LogFile file) {
         finished.add(file);
-        if (file.equals(grown)) {
-            grown = null;
-        }
+        grown.remove(file);
     }
 
     /** The earliest that has not been {@link #ownedUpTo}. */
@@ -60,12 +63,12 @@ final class Syncer {
     private void syncFiles() {
         long began = Micros.of(clock.instant());
         List<LogFile> full;
-        LogFile open;
+        List<LogFile> open;
         synchronized (this) {
             full = List.copyOf(finished);
             finished.clear();
-            open = grown;
-            grown = null;
+            open = List.copyOf(grown);
+            grown.clear();
         }
         for (LogFile file : full) {
             try (file) {
@@ -75,8 +78,8 @@ final class Syncer {
             }
         }
         try {
-            if (open != null) {
-                open.sync();
+            for (LogFile file : open) {
+                file.sync();
             }
             if (newNames || !full.isEmpty()) {
                 newNames = false;

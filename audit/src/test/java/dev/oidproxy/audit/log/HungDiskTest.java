@@ -151,6 +151,34 @@ class HungDiskTest {
     }
 
     @Test
+    void aDiskThatIsOnlySlowLosesNothingOfSeveralHugeWrites() throws IOException {
+        open(NEVER);
+        writes.acquireUninterruptibly();
+        Run[] runs = new Run[Event.Write.MAX_RUNS];
+        Arrays.fill(runs, run(1, 1, STORED));
+        for (int part = 1; part <= 10 * 100_000 / runs.length; part++) {
+            log.offer(insert(timing(part), SHOP, null, runs));
+        }
+
+        assertThat(log.lostRecords()).isZero();
+        assertThat(log.healthy()).isTrue();
+    }
+
+    @Test
+    void anActionThatWaitedForTheLogMayFlushIt() throws IOException {
+        open(NEVER);
+        CompletableFuture<Void> flushed = new CompletableFuture<>();
+        log.afterWrite(() -> {
+            log.append(insert(1));
+            log.flush();
+            flushed.complete(null);
+        });
+
+        flushed.join();
+        assertThat(Logs.read(directory).writes()).containsExactly(insert(1));
+    }
+
+    @Test
     void closingDoesNotWaitForAHungWrite() throws IOException {
         open(SHORT);
         writes.acquireUninterruptibly();

@@ -17,8 +17,14 @@ record RecordedExchange(Pending pending, LogListener log, long heapBytes, Runnab
     public Verdict answered(Document reply) {
         long before = log.records();
         pending.answered(reply);
-        freeMemory.run();
-        return verdictSince(before);
+        Verdict verdict = verdictSince(before);
+        // The records take the place of the request in memory, so a slow disk slows large writes down.
+        if (verdict instanceof Verdict.Later later) {
+            later.verdict().thenRun(freeMemory);
+        } else {
+            freeMemory.run();
+        }
+        return verdict;
     }
 
     @Override
