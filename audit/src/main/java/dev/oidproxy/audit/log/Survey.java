@@ -66,7 +66,9 @@ final class Survey {
         sorter.finish();
         judgeFiles();
         if (processes.isEmpty() && !damage.isEmpty() && damage.stream().allMatch(it -> it.kind() == Kind.UNREAD_FILE)) {
-            throw new IOException(damage.get(0).detail());
+            throw new IOException(
+                    damage.get(0).detail()
+                            + ". It holds no audit log that can be read; name the directory that the proxy was given as --audit-dir");
         }
         Comparator<ProcessLog> order = Comparator.comparingLong(ProcessLog::began);
         return new Result(
