@@ -66,7 +66,7 @@ final class ProcessCursor implements Closeable {
             if (raw == null) {
                 finish();
             } else {
-                accept(raw, decode(raw));
+                take(raw);
             }
         }
         return !ready.isEmpty();
@@ -82,6 +82,24 @@ final class ProcessCursor implements Closeable {
 
     long linesRead() {
         return lines.read();
+    }
+
+    /** A damaged copy of a line must not cost the sound one. */
+    private void take(RawLine raw) throws IOException {
+        Line line = decode(raw);
+        if (line != null) {
+            accept(raw, line);
+            return;
+        }
+        RawLine damaged = raw.copy();
+        for (RawLine rival = lines.rival(); rival != null; rival = lines.rival()) {
+            line = decode(rival);
+            if (line != null) {
+                accept(rival, line);
+                return;
+            }
+        }
+        accept(damaged, null);
     }
 
     private @Nullable Line decode(RawLine raw) {

@@ -46,12 +46,32 @@ final class ProcessLines implements Closeable {
                 bad.add(line.input(), line.lineNumber(), "it differs from another line with the number " + n);
             }
         }
-        if (line != null) {
-            n = line.n();
-            length = line.length();
-            bytes = length > bytes.length ? new byte[length] : bytes;
-            System.arraycopy(line.bytes(), line.start(), bytes, 0, length);
+        return line == null ? null : give(line);
+    }
+
+    /** A different line with the number of the last, to be tried in its place; null if there is none. */
+    @Nullable
+    RawLine rival() throws IOException {
+        RawLine line = lowest();
+        while (line != null && line.n() == n && line.length() == length && repeatsTheLast(line)) {
+            line = lowest();
         }
+        if (line != null && line.n() == n) {
+            return give(line);
+        }
+        if (taken != null) {
+            open.add(taken);
+            taken = null;
+            read--;
+        }
+        return null;
+    }
+
+    private RawLine give(RawLine line) {
+        n = line.n();
+        length = line.length();
+        bytes = length > bytes.length ? new byte[length] : bytes;
+        System.arraycopy(line.bytes(), line.start(), bytes, 0, length);
         return line;
     }
 

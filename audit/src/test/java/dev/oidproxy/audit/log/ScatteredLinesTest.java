@@ -87,6 +87,16 @@ class ScatteredLinesTest {
     }
 
     @Test
+    void aDamagedCopyDoesNotCostTheSoundLine() throws IOException {
+        Path file = Logs.write(directory, Logs.LARGE, 3).get(0);
+        Logs clean = Logs.read(directory);
+        Logs.edit(file, lines -> lines.add(lines.get(firstWrite(lines)) + "garbage"));
+        Logs logs = Logs.read(directory);
+        assertThat(logs.entries()).isEqualTo(clean.entries());
+        assertThat(logs.damage()).extracting(Damage::kind, Damage::count).containsExactly(tuple(Kind.BAD_LINES, 1L));
+    }
+
+    @Test
     void aLineThatWasShippedInPartAndThenWholeIsHarmless() throws IOException {
         Path file = Logs.write(directory, Logs.LARGE, 3).get(0);
         Logs clean = Logs.read(directory);
