@@ -53,6 +53,7 @@ class MissedIT {
 
     private volatile ObjectId first;
     private volatile ObjectId last;
+    private volatile boolean awaitsCommit;
 
     /** The driver adds no id to a raw document. */
     private static Writer withoutIds(int batch) {
@@ -92,14 +93,17 @@ class MissedIT {
     @Test
     @Tag("clusters")
     void theServerMakesTheIdsOfLongTransactions() throws Exception {
+        awaitsCommit = true;
         Writer slowly = (client, orders) -> {
             try (ClientSession session = client.startSession()) {
                 session.startTransaction();
                 orders.insertMany(session, Collections.nCopies(10, RawBsonDocument.parse("{}")));
                 long opened = Instant.now().getEpochSecond();
+                // The range of these ids may reach into the next second, and a certain miss needs a second more.
                 await().atMost(Duration.ofMinutes(1))
-                        .until(() -> !isWriting() || (last != null && last.getTimestamp() > opened + 1));
+                        .until(() -> !isWriting() || (last != null && last.getTimestamp() > opened + 2));
                 session.commitTransaction();
+                awaitsCommit = false;
             }
         };
         try (ReplicaSet set = ReplicaSet.start(1, ServerOptions.forTests())) {
@@ -156,7 +160,7 @@ class MissedIT {
     }
 
     private boolean isWriting() {
-        return first == null || last.getTimestamp() <= first.getTimestamp() + WRITING_SECONDS;
+        return awaitsCommit || first == null || last.getTimestamp() <= first.getTimestamp() + WRITING_SECONDS;
     }
 
     private Void repeat(Writer writer, MongoClient client, MongoCollection<RawBsonDocument> orders)
