@@ -41,9 +41,11 @@ class VitalsIT {
                 client.require("admin", json("{ping: 1}"));
             }
 
+            // Each loop has two threads, in two pools: one drives it and one watches.
             assertThat(vitals.leaks(Duration.ZERO))
                     .extracting(Violation::kind)
-                    .containsExactly(Kind.LEAKED_DESCRIPTOR, Kind.LEAKED_BUFFER, Kind.LEAKED_THREAD);
+                    .containsExactly(
+                            Kind.LEAKED_DESCRIPTOR, Kind.LEAKED_BUFFER, Kind.LEAKED_THREAD, Kind.LEAKED_THREAD);
         } finally {
             for (RawConnection client : clients) {
                 client.close();
