@@ -55,6 +55,9 @@ class MissedIT {
     private volatile ObjectId last;
     private volatile boolean awaitsCommit;
 
+    /** The second in the bound of the last poll. The proxy learns how far a read went only from the next. */
+    private volatile long polledFrom;
+
     /** The driver adds no id to a raw document. */
     private static Writer withoutIds(int batch) {
         return (client, orders) -> orders.insertMany(Collections.nCopies(batch, RawBsonDocument.parse("{}")));
@@ -100,8 +103,7 @@ class MissedIT {
                 orders.insertMany(session, Collections.nCopies(10, RawBsonDocument.parse("{}")));
                 long opened = Instant.now().getEpochSecond();
                 // The range of these ids may reach into the next second, and a certain miss needs a second more.
-                await().atMost(Duration.ofMinutes(1))
-                        .until(() -> !isWriting() || (last != null && last.getTimestamp() > opened + 2));
+                await().atMost(Duration.ofMinutes(1)).until(() -> !isWriting() || polledFrom > opened + 2);
                 session.commitTransaction();
                 awaitsCommit = false;
             }
@@ -176,6 +178,7 @@ class MissedIT {
         Set<ObjectId> got = new HashSet<>();
         for (boolean more = true; more; Thread.sleep(100)) {
             more = !writers.stream().allMatch(Future::isDone);
+            long from = last == null ? 0 : last.getTimestamp();
             for (Document document : orders.find(last == null ? Filters.empty() : Filters.gt("_id", last))
                     .sort(Sorts.ascending("_id"))
                     .limit(2000)) {
@@ -183,6 +186,7 @@ class MissedIT {
                 got.add(last);
                 more = true;
             }
+            polledFrom = from;
             first = first == null ? last : first;
         }
         return got;
