@@ -22,6 +22,7 @@
     <module>audit</module>
     <module>lab</module>
     <module>testkit</module>
+    <module>sources</module>
     <module>proxy</module>
     <module>cli</module>
     <module>bench</module>
@@ -92,6 +93,11 @@
       <dependency>
         <groupId>dev.oidproxy</groupId>
         <artifactId>oidproxy-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.oidproxy</groupId>
+        <artifactId>oidproxy-sources</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

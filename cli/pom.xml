@@ -20,6 +20,10 @@
       <artifactId>oidproxy-lab</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.oidproxy</groupId>
+      <artifactId>oidproxy-sources</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -31,7 +31,7 @@ class ArchitectureTest {
         "proxy, objectid codec config audit",
         // Neither codec nor proxy: a check that shared their code could hide a mistake by repeating it.
         "lab, objectid config audit",
-        "cli, objectid config audit proxy lab"
+        "cli, objectid config audit sources proxy lab"
     })
     void aModuleUsesOnlyThoseBelowIt(String module, String below) {
         mayUseOnly(module, below.isEmpty() ? new String[0] : below.split(" "));

@@ -94,7 +94,11 @@ public record Finding(
         LOG_ALTERED(
                 Severity.ERROR,
                 "the log's seals do not hold",
-                "Do not rely on those lines. Compare them with another copy of the log, and find out who could write to it.");
+                "Do not rely on those lines. Compare them with another copy of the log, and find out who could write to it."),
+        MISSING_FROM_COPY(
+                Severity.ERROR,
+                "a copy lacks documents",
+                "List them with `export --missed --copy`, and add --documents to get them back.");
 
         private final Severity severity;
         private final String sentence;
