@@ -230,6 +230,34 @@ public sealed interface Event {
         }
     }
 
+    /**
+     * A collection or a whole database was dropped, or a collection was renamed. What is written under the names that
+     * it {@linkplain #covers covers} from now on has nothing to do with what was written before.
+     *
+     * @param ns a namespace, or the name of a database alone
+     * @param renamedTo the namespace that its documents now have, in place of any that were there
+     */
+    record Drop(
+            Timing timing,
+            Client client,
+            String ns,
+            @Nullable String renamedTo) implements Request {
+        /** For a source that knows no client. */
+        public static Drop at(long time, String ns, @Nullable String renamedTo) {
+            return new Drop(new Timing(0, 0, time, time), new Client(0, "unknown:0", null, null, null), ns, renamedTo);
+        }
+
+        public boolean wholeDatabase() {
+            return ns.indexOf('.') < 0;
+        }
+
+        public boolean covers(String namespace) {
+            return wholeDatabase()
+                    ? namespace.startsWith(ns + ".")
+                    : namespace.equals(ns) || namespace.equals(renamedTo);
+        }
+    }
+
     /** A message that may have inserted documents was forwarded without being understood. */
     record Unread(Timing timing, Client client, Reason reason) implements Request {}
 

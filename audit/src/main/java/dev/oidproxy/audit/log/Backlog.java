@@ -91,6 +91,8 @@ final class Backlog {
             ns = poll.ns();
         } else if (event instanceof Event.Unfenced read) {
             ns = read.ns();
+        } else if (event instanceof Event.Drop drop) {
+            ns = drop.ns();
         }
         return EVENT_BYTES + (long) RUN_BYTES * event.weight() + 2L * ns.length();
     }

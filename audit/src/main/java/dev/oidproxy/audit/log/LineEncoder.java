@@ -94,6 +94,8 @@ final class LineEncoder {
             poll(poll);
         } else if (event instanceof Event.Unfenced read) {
             request("unfenced", read).text("ns", read.ns()).text("reason", Labels.CAUSE.of(read.cause()));
+        } else if (event instanceof Event.Drop drop) {
+            request("drop", drop).text("ns", drop.ns()).text("renamedTo", drop.renamedTo());
         } else if (event instanceof Event.Unread unread) {
             request("unread", unread).text("reason", Labels.REASON.of(unread.reason()));
         } else if (event instanceof Event.Server server) {

@@ -43,7 +43,7 @@ final class LineFields {
     @Nullable
     String time, replied, since, previousAsked, previousAnswered;
     @Nullable
-    String proxy, type, command, ns, w, session, reason, outcome, idAt, bound;
+    String proxy, type, command, ns, w, session, reason, outcome, idAt, bound, renamedTo;
     @Nullable
     String version, mode, idScheme, generator, address, app, driver, driverVersion, user;
 
@@ -108,7 +108,7 @@ final class LineFields {
                 clients.put(new Client(conn, need(address, "address"), app, driver, driverVersion, user));
                 yield null;
             }
-            case "write", "transaction", "poll", "unread", "unfenced" -> request(at, clients.get(conn), times);
+            case "write", "transaction", "poll", "unread", "unfenced", "drop" -> request(at, clients.get(conn), times);
             default -> {
                 unknownType = type;
                 yield null;
@@ -128,6 +128,7 @@ final class LineFields {
                 yield new Event.Transaction(timing, client, need(session(), "session"), news, code);
             }
             case "poll" -> poll(timing, client, times);
+            case "drop" -> new Event.Drop(timing, client, need(ns, "ns"), renamedTo);
             case "unread" -> new Event.Unread(timing, client, Labels.REASON.parse(need(reason, "reason")));
             case "unfenced" ->
                 new Event.Unfenced(timing, client, need(ns, "ns"), Labels.CAUSE.parse(need(reason, "reason")));

@@ -117,18 +117,23 @@ public final class CollectionKinds {
         }
     }
 
-    /** For a create, drop or rename: nothing is known from now until it is answered. */
-    Exchange change() {
+    /** For a create, drop or rename: nothing is known from now until what this returns is run. */
+    Runnable change() {
         forget(1);
+        return () -> forget(-1);
+    }
+
+    Exchange creation() {
+        Runnable done = change();
         return new Exchange() {
             @Override
             public void passed() {
-                forget(-1);
+                done.run();
             }
 
             @Override
             public void lost() {
-                forget(-1);
+                done.run();
             }
         };
     }

@@ -15,6 +15,7 @@ import dev.oidproxy.proxy.internal.events.EventStream;
 import dev.oidproxy.proxy.internal.events.LogListener;
 import dev.oidproxy.proxy.internal.events.LogScope;
 import dev.oidproxy.proxy.internal.events.Pending;
+import dev.oidproxy.proxy.internal.events.PendingDrop;
 import dev.oidproxy.proxy.internal.events.PendingEnd;
 import dev.oidproxy.proxy.internal.net.Connection;
 import dev.oidproxy.proxy.internal.net.Exchange;
@@ -86,7 +87,9 @@ public final class CommandRouter {
         }
         if (unread != null) {
             recordUnread(peer.client(), unread);
-            connection.forward(frame, expectsReply, false, new UnreadExchange(log));
+            // It may have been a write, so its reply waits for its record too.
+            connection.forward(
+                    frame, expectsReply, false, Exchange.always(() -> RecordedExchange.forwardWhenKept(log)));
         }
     }
 
@@ -135,7 +138,12 @@ public final class CommandRouter {
                         events, peer.client(), request.message().body());
                 request.forward(end == null ? Exchange.PLAIN : new RecordedExchange(end, log, 0, () -> {}));
             }
-            case "create", "drop", "dropDatabase", "renameCollection" -> request.forward(collections.change());
+            case "create" -> request.forward(collections.creation());
+            case "drop", "dropDatabase", "renameCollection" -> {
+                Pending drop =
+                        new PendingDrop(events, peer.client(), request.message().body());
+                request.forward(new RecordedExchange(drop, log, 0, collections.change()));
+            }
             default -> logins.forward(request, name, Exchange.PLAIN, peer);
         }
     }

@@ -6,8 +6,12 @@ import dev.oidproxy.proxy.internal.events.Pending;
 import dev.oidproxy.proxy.internal.net.Exchange;
 import java.util.concurrent.CompletableFuture;
 
-/** Hands a reply to what makes events of it, and holds it until the log has them. That is the promise of the log. */
-record RecordedExchange(Pending pending, LogListener log, long heapBytes, Runnable freeMemory) implements Exchange {
+/**
+ * Hands a reply to what makes events of it, and holds it until the log has them. That is the promise of the log.
+ *
+ * @param release gives back what the request held, such as its memory
+ */
+record RecordedExchange(Pending pending, LogListener log, long heapBytes, Runnable release) implements Exchange {
     @Override
     public boolean readsReply() {
         return true;
@@ -20,9 +24,9 @@ record RecordedExchange(Pending pending, LogListener log, long heapBytes, Runnab
         Verdict verdict = verdictSince(before);
         // The records take the place of the request in memory, so a slow disk slows large writes down.
         if (verdict instanceof Verdict.Later later) {
-            later.verdict().thenRun(freeMemory);
+            later.verdict().thenRun(release);
         } else {
-            freeMemory.run();
+            release.run();
         }
         return verdict;
     }
@@ -37,7 +41,7 @@ record RecordedExchange(Pending pending, LogListener log, long heapBytes, Runnab
     @Override
     public void lost() {
         pending.lost();
-        freeMemory.run();
+        release.run();
     }
 
     /** A write that left no record, as an upsert that matched, does not depend on the disk. */

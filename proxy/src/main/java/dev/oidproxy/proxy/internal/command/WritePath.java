@@ -153,7 +153,7 @@ public final class WritePath {
 
         private void abandon() {
             write.abandon();
-            exchange.freeMemory().run();
+            exchange.release().run();
         }
     }
 }

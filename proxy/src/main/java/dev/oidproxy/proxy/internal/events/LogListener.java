@@ -3,7 +3,6 @@ package dev.oidproxy.proxy.internal.events;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.log.AuditLog;
 import dev.oidproxy.config.Settings;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 
 /** Gives events to the audit log without waiting for it, and says what the log's settings mean for a write. */
@@ -12,7 +11,7 @@ public final class LogListener implements Listener {
     private final Settings.Audit settings;
     private final Predicate<Runnable> afterTurn;
     private final Runnable write;
-    private final AtomicLong records = new AtomicLong();
+    private final ThreadLocal<long[]> records = ThreadLocal.withInitial(() -> new long[1]);
 
     /** @param afterTurn has the caller's event loop run a task that may block, or says that the caller is on none */
     public LogListener(AuditLog log, Settings.Audit settings, Predicate<Runnable> afterTurn) {
@@ -25,13 +24,13 @@ public final class LogListener implements Listener {
     @Override
     public void heard(Event event) {
         log.offer(event);
-        records.incrementAndGet();
+        records.get()[0]++;
         askForWrite();
     }
 
-    /** How many it has heard. */
+    /** How many it has heard on the caller's thread, so that another loop's traffic does not count. */
     public long records() {
-        return records.get();
+        return records.get()[0];
     }
 
     /** Runs the action, on any thread, when all that was heard is as safe as the settings ask, or the log is failing. */

@@ -29,14 +29,24 @@ public final class LogScope implements Listener {
             collect(write);
             return;
         }
-        String namespace = event instanceof Event.Write write
-                ? write.ns()
-                : event instanceof Event.Poll poll
-                        ? poll.ns()
-                        : event instanceof Event.Unfenced read ? read.ns() : null;
-        if (namespace == null || logged.test(namespace)) {
+        if (includes(event)) {
             log.heard(event);
         }
+    }
+
+    private boolean includes(Event event) {
+        if (event instanceof Event.Write write) {
+            return logged.test(write.ns());
+        }
+        if (event instanceof Event.Poll poll) {
+            return logged.test(poll.ns());
+        }
+        if (event instanceof Event.Drop drop) {
+            // Which collections a database held is not known.
+            String target = drop.renamedTo();
+            return drop.wholeDatabase() || logged.test(drop.ns()) || (target != null && logged.test(target));
+        }
+        return !(event instanceof Event.Unfenced read) || logged.test(read.ns());
     }
 
     /** A reader of the log waits for a write's last part, so those that remain are numbered anew. */

@@ -3,6 +3,7 @@ package dev.oidproxy.proxy.internal.net;
 import dev.oidproxy.codec.Document;
 import dev.oidproxy.codec.UnreadableException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
  * What is to happen when a request is answered. It ends by exactly one of {@link #passed}, {@link #answered},
@@ -11,6 +12,26 @@ import java.util.concurrent.CompletableFuture;
 public interface Exchange {
     /** The proxy has no interest in the reply. */
     Exchange PLAIN = new Exchange() {};
+
+    /** Gives this verdict whatever the reply says. */
+    static Exchange always(Supplier<Verdict> verdict) {
+        return new Exchange() {
+            @Override
+            public boolean readsReply() {
+                return true;
+            }
+
+            @Override
+            public Verdict answered(Document reply) {
+                return verdict.get();
+            }
+
+            @Override
+            public Verdict unreadable() {
+                return verdict.get();
+            }
+        };
+    }
 
     /** Whether to collect the reply for {@link #answered}; otherwise it streams through. */
     default boolean readsReply() {

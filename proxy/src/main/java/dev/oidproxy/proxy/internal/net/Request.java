@@ -113,21 +113,6 @@ public final class Request {
         int opcode = header.opcode() == Header.OP_QUERY ? Header.OP_REPLY : Header.OP_MSG;
         byte[] error = Message.encode(opcode, 0, header.requestId(), Commands.error(code, codeName, why));
         frame.release();
-        connection.ask(header.requestId(), PING, new Exchange() {
-            @Override
-            public boolean readsReply() {
-                return true;
-            }
-
-            @Override
-            public Verdict answered(Document reply) {
-                return unreadable();
-            }
-
-            @Override
-            public Verdict unreadable() {
-                return new Verdict.Substitute(error);
-            }
-        });
+        connection.ask(header.requestId(), PING, Exchange.always(() -> new Verdict.Substitute(error)));
     }
 }
