@@ -17,6 +17,10 @@
     </dependency>
     <dependency>
       <groupId>dev.oidproxy</groupId>
+      <artifactId>oidproxy-config</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.oidproxy</groupId>
       <artifactId>oidproxy-audit</artifactId>
     </dependency>
     <dependency>

@@ -28,6 +28,7 @@ class ArchitectureTest {
         "codec, objectid",
         "config, objectid",
         "audit, objectid",
+        "sources, objectid config audit",
         "proxy, objectid codec config audit",
         // Neither codec nor proxy: a check that shared their code could hide a mistake by repeating it.
         "lab, objectid config audit",

@@ -2,6 +2,7 @@ package dev.oidproxy.cli;
 
 import dev.oidproxy.objectid.IdText;
 import dev.oidproxy.objectid.Oid;
+import dev.oidproxy.sources.internal.DatabaseUri;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.function.Supplier;
@@ -15,7 +16,9 @@ final class Converters {
     private Converters() {}
 
     static void register(CommandLine line) {
-        line.registerConverter(Oid.class, Converters::id).registerConverter(ZoneId.class, Converters::zone);
+        line.registerConverter(Oid.class, Converters::id)
+                .registerConverter(ZoneId.class, Converters::zone)
+                .registerConverter(DatabaseUri.class, Converters::database);
     }
 
     /** For a value that a command reads itself: what the parser refuses is wrong usage, told after {@code lead}. */
@@ -29,6 +32,14 @@ final class Converters {
 
     private static Oid id(String text) {
         return IdText.parse(text).orElseThrow(() -> new TypeConversionException(IdText.complaint(text)));
+    }
+
+    private static DatabaseUri database(String text) {
+        try {
+            return DatabaseUri.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new TypeConversionException(e.getMessage());
+        }
     }
 
     private static ZoneId zone(String text) {

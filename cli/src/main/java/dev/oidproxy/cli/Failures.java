@@ -3,7 +3,10 @@ package dev.oidproxy.cli;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.config.SettingsException;
 import dev.oidproxy.config.Spelling;
+import dev.oidproxy.sources.internal.Passwords;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -48,13 +51,15 @@ final class Failures {
             return say(command, "out of memory; give it more with OIDPROXY_JAVA_OPTS=-Xmx1g", Exit.COULD_NOT_RUN);
         }
         say(command, "this is a bug; please report it with these lines", Exit.COULD_NOT_RUN);
-        thrown.printStackTrace(command.getErr());
+        StringWriter trace = new StringWriter();
+        thrown.printStackTrace(new PrintWriter(trace));
+        trace.toString().lines().map(Passwords::hide).forEach(command.getErr()::println);
         return Exit.COULD_NOT_RUN;
     }
 
     /** Shows no option's value, which may be a password. */
     private static String unknown(CommandLine command, String argument) {
-        String word = argument.split("=", 2)[0];
+        String word = Passwords.hide(argument).split("=", 2)[0];
         if (word.startsWith("-")) {
             List<String> options =
                     List.copyOf(command.getCommandSpec().optionsMap().keySet());
@@ -68,8 +73,7 @@ final class Failures {
     }
 
     private static int say(CommandLine command, String sentence, int status) {
-        String withoutPasswords = sentence.replaceAll("://\\S*@", "://(hidden)@");
-        command.getErr().println("oidproxy: " + Text.printable(withoutPasswords));
+        command.getErr().println("oidproxy: " + Text.printable(Passwords.hide(sentence)));
         return status;
     }
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param time in microseconds
  * @param timed whether that is the time of their arrival; otherwise it is the ids' own
  * @param client null if the source does not know who sent them
+ * @param transaction whether the time is that of a transaction's commit, which may be long after they were sent
  */
 public record Arrival(
         String ns,
@@ -23,9 +24,22 @@ public record Arrival(
         boolean mayBeStored,
         long time,
         boolean timed,
-        @Nullable Client client) {
+        @Nullable Client client,
+        boolean transaction) {
     /** Stands for the namespace of a list that names none. */
     public static final String NO_NAMESPACE = "(list)";
+
+    public Arrival(
+            String ns,
+            Oid first,
+            int count,
+            Origin origin,
+            boolean mayBeStored,
+            long time,
+            boolean timed,
+            @Nullable Client client) {
+        this(ns, first, count, origin, mayBeStored, time, timed, client, false);
+    }
 
     public static Arrival of(Event.Write write, Run run, Oid first) {
         // A server stamps an upsert while it runs, which may be long after the request arrived.
@@ -36,6 +50,16 @@ public record Arrival(
 
     public static Arrival listed(String ns, Oid id) {
         return new Arrival(ns, id, 1, Origin.UNKNOWN, true, id.seconds() * Micros.SECOND, false, null);
+    }
+
+    /** From a database's history, which gives them in the order in which they became visible. */
+    public static Arrival committed(String ns, Oid first, int count, Origin origin, long time, boolean transaction) {
+        return new Arrival(ns, first, count, origin, true, time, true, null, transaction);
+    }
+
+    /** Whether the time is that at which they became visible. */
+    public boolean isCommit() {
+        return timed && client == null;
     }
 
     public long second() {

@@ -19,5 +19,9 @@ public interface EventSink {
     /** A run of ObjectIds. */
     default void ids(Arrival ids) {}
 
+    default void otherIds(OtherIds ids) {}
+
     default void damaged(Damage damage) {}
+
+    default void covered(Coverage coverage) {}
 }

@@ -35,6 +35,15 @@ public final class Pipeline {
         sink.ids(ids);
     }
 
+    public void otherIds(OtherIds ids) {
+        sink.otherIds(ids);
+    }
+
+    /** Comes last, when the source knows what it has seen. */
+    public void covered(Coverage coverage) {
+        sink.covered(coverage);
+    }
+
     public void damaged(Damage damage) {
         sink.damaged(damage);
     }
