@@ -1,4 +1,4 @@
-package dev.oidproxy.sources.internal.recover;
+package dev.oidproxy.sources.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
