@@ -13,8 +13,15 @@ listen: 127.0.0.1:27117
 #member-port: [db1.example.net:27017=27117, db2.example.net:27017=27118]
 # Serves /metrics, /healthz and /readyz.
 #admin: 127.0.0.1:9117
+# Also serves the live report there, which shows namespaces and addresses to whoever can reach it.
+admin-report: false
 # Event loop threads; by default one for every two cores, from 1 to 4.
 #threads: 2
+# How long a connection may be idle before TCP asks whether its peer is there.
+keepalive: 120s
+# Balancers that name each client by the PROXY protocol, and whether to name it to the server in turn.
+#proxy-protocol-from: [10.0.0.5, 10.0.1.0/24]
+proxy-protocol-upstream: false
 
 # "assign" adds missing ids; "observe" leaves them to the server.
 mode: assign
@@ -54,7 +61,9 @@ allow-lending-certificate: false
 allow-remote-clients: false
 
 max-connections: 10000
-# Across all connections. Above 192MB, raise -XX:MaxDirectMemorySize in OIDPROXY_JAVA_OPTS with it.
+# By default nine tenths of those.
+#max-connections-per-address: 9000
+# Across all connections. Above 192MB, raise -Xmx and -XX:MaxDirectMemorySize in OIDPROXY_JAVA_OPTS with it.
 max-buffered: 192MB
 # How long a half-sent message may stall. Idle connections are never cut.
 stall-timeout: 30s

@@ -11,7 +11,11 @@ public enum Setting {
     ADVERTISE("HOST", null, "The host that clients are told to use, if it is not that of --listen."),
     MEMBER_PORT(Shape.LIST, "HOST:PORT=PORT", null, "A fixed listening port for a member."),
     ADMIN("HOST:PORT", null, "Where to serve /metrics, /healthz and /readyz."),
+    ADMIN_REPORT("Also serve the live report there. It shows namespaces and clients' addresses, with no login."),
     THREADS("N", null, "Event loop threads. By default one for every two cores, from 1 to 4."),
+    KEEPALIVE("DURATION", "120s", "How long a connection may be idle before TCP asks whether its peer is there."),
+    PROXY_PROTOCOL_FROM(Shape.LIST, "IP[/BITS]", null, "Balancers that name each client by the PROXY protocol."),
+    PROXY_PROTOCOL_UPSTREAM("Name each client to the server by the PROXY protocol, version 2."),
 
     MODE("assign|observe", "assign", "Whether to add missing ids, or leave them to the server."),
     ID_SCHEME("standard|monotonic|legacy", "standard", "How the proxy makes ids."),
@@ -38,6 +42,7 @@ public enum Setting {
     ALLOW_REMOTE_CLIENTS("Listen beyond loopback although the server is on loopback."),
 
     MAX_CONNECTIONS("N", "10000", "The most client connections at once."),
+    MAX_CONNECTIONS_PER_ADDRESS("N", null, "The most from one address. By default nine tenths of max-connections."),
     MAX_BUFFERED("SIZE", "192MB", "The most bytes buffered across all connections; at least 16MB."),
     STALL_TIMEOUT("DURATION", "30s", "How long a half-sent message may stall."),
     DRAIN_TIMEOUT("DURATION", "10s", "How long requests in flight may take to finish at shutdown."),

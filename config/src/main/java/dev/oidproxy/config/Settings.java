@@ -15,6 +15,7 @@ public record Settings(Network network, Ids ids, Audit audit, Security security,
      * @param upstream a connection string, which may hold a password
      * @param advertise the host that clients are told to use; null for the host of {@code listen}
      * @param memberPorts the listening port of each member that has a fixed one
+     * @param proxyProtocolFrom subnets, each as {@code address/bits}
      */
     public record Network(
             Secret upstream,
@@ -22,7 +23,32 @@ public record Settings(Network network, Ids ids, Audit audit, Security security,
             @Nullable String advertise,
             Map<Address, Integer> memberPorts,
             @Nullable Address admin,
-            int threads) {}
+            int threads,
+            boolean adminReport,
+            Duration keepalive,
+            List<String> proxyProtocolFrom,
+            boolean proxyProtocolUpstream) {
+        /** With the later options at their defaults. */
+        public Network(
+                Secret upstream,
+                Address listen,
+                @Nullable String advertise,
+                Map<Address, Integer> memberPorts,
+                @Nullable Address admin,
+                int threads) {
+            this(
+                    upstream,
+                    listen,
+                    advertise,
+                    memberPorts,
+                    admin,
+                    threads,
+                    false,
+                    Values.keepalive(Objects.requireNonNull(Setting.KEEPALIVE.defaultValue())),
+                    List.of(),
+                    false);
+        }
+    }
 
     public record Ids(Mode mode, IdScheme scheme, @Nullable Integer counterStart) {}
 
@@ -75,7 +101,17 @@ public record Settings(Network network, Ids ids, Audit audit, Security security,
             boolean allowLendingCertificate,
             boolean allowRemoteClients) {}
 
-    public record Limits(int maxConnections, long maxBuffered, Duration stallTimeout, Duration drainTimeout) {}
+    /** @param maxPerAddress null for nine tenths of {@code maxConnections} */
+    public record Limits(
+            int maxConnections,
+            long maxBuffered,
+            Duration stallTimeout,
+            Duration drainTimeout,
+            @Nullable Integer maxPerAddress) {
+        public Limits(int maxConnections, long maxBuffered, Duration stallTimeout, Duration drainTimeout) {
+            this(maxConnections, maxBuffered, stallTimeout, drainTimeout, null);
+        }
+    }
 
     /**
      * @param namespaces {@code db.collection}, where {@code *} stands for any text

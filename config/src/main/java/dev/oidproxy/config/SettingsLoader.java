@@ -46,7 +46,22 @@ public final class SettingsLoader {
                 optional(Setting.ADMIN, text -> Values.listener(text, ADMIN_PORT)),
                 threads != null
                         ? threads
-                        : Math.max(1, Math.min(Runtime.getRuntime().availableProcessors() / 2, 4)));
+                        : Math.max(1, Math.min(Runtime.getRuntime().availableProcessors() / 2, 4)),
+                adminReport(),
+                value(Setting.KEEPALIVE, Values::keepalive),
+                items(Setting.PROXY_PROTOCOL_FROM).stream()
+                        .map(item -> item.as(Values::subnet))
+                        .toList(),
+                value(Setting.PROXY_PROTOCOL_UPSTREAM, Values::truth));
+    }
+
+    private boolean adminReport() {
+        boolean wanted = value(Setting.ADMIN_REPORT, Values::truth);
+        if (wanted && items(Setting.ADMIN).isEmpty()) {
+            throw new SettingsException(items(Setting.ADMIN_REPORT).get(0).place()
+                    + ": the report is served on the admin address, so set admin too");
+        }
+        return wanted;
     }
 
     private Map<Address, Integer> memberPorts() {
@@ -103,7 +118,8 @@ public final class SettingsLoader {
                 value(Setting.MAX_CONNECTIONS, text -> (int) Values.count(text, 1, 1_000_000)),
                 value(Setting.MAX_BUFFERED, text -> Values.size(text, "16MB")),
                 value(Setting.STALL_TIMEOUT, Values::positiveDuration),
-                value(Setting.DRAIN_TIMEOUT, Values::duration));
+                value(Setting.DRAIN_TIMEOUT, Values::duration),
+                optional(Setting.MAX_CONNECTIONS_PER_ADDRESS, text -> (int) Values.count(text, 1, 1_000_000)));
     }
 
     private Settings.Fence fence() {

@@ -1,6 +1,8 @@
 package dev.oidproxy.config;
 
 import java.math.BigDecimal;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,6 +18,9 @@ public final class Values {
     private static final Pattern QUANTITY = Pattern.compile("([0-9]{1,18}(?:\\.[0-9]{1,9})?)\\s*([a-z]*)");
     private static final Pattern SIZE_UNIT = Pattern.compile("b?|[kmgt]i?b?");
     private static final Pattern COUNT = Pattern.compile("[0-9]{1,18}|[0-9]{1,3}([,_][0-9]{3}){1,5}");
+    private static final String OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])";
+    private static final Pattern SUBNET = Pattern.compile("(?:(?<four>(?:" + OCTET + "\\.){3}" + OCTET
+            + ")|\\[?(?<six>\\p{XDigit}*:[\\p{XDigit}:.]+)]?)(?:/(?<bits>[0-9]{1,3}))?");
     private static final Duration LONGEST = Duration.ofDays(200 * 365);
 
     private Values() {}
@@ -69,6 +74,30 @@ public final class Values {
         Duration duration = duration(text);
         require(duration.toMillis() > 0, "expected at least 1ms");
         return duration;
+    }
+
+    /** Linux counts it in seconds, up to 32,767. */
+    static Duration keepalive(String text) {
+        Duration duration = duration(text);
+        require(duration.toSeconds() >= 1 && duration.toHours() < 9, "expected at least 1s and less than 9h");
+        return duration;
+    }
+
+    /** As {@code address/bits}. A name is refused, since whoever controls DNS would choose whom to trust. */
+    static String subnet(String text) {
+        String expected = "expected an IP address or a subnet, such as 10.0.0.5 or 10.0.0.0/24";
+        Matcher parts = SUBNET.matcher(text);
+        require(parts.matches(), expected);
+        try {
+            String six = parts.group("six");
+            InetAddress address = InetAddress.getByName(six == null ? parts.group("four") : "[" + six + "]");
+            int most = address.getAddress().length * Byte.SIZE;
+            String bits = parts.group("bits");
+            require(bits == null || Integer.parseInt(bits) <= most, expected);
+            return address.getHostAddress() + "/" + (bits == null ? most : Integer.parseInt(bits));
+        } catch (UnknownHostException e) {
+            throw new IllegalArgumentException(expected, e);
+        }
     }
 
     /** Bytes. Each of KB, MB, GB and TB is 1024 of the one before, as in MongoDB's own settings. */
