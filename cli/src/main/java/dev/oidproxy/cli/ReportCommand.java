@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -58,11 +59,8 @@ final class ReportCommand implements Callable<Integer> {
     @Option(names = "--format", paramLabel = "text|json|html", description = "Text by default.")
     private Format format = Format.TEXT;
 
-    @Option(
-            names = "--fail-on",
-            paramLabel = "SEVERITY",
-            description = "Exit with 1 if a finding is this grave or worse: info, warning or error.")
-    private Finding.@Nullable Severity failOn;
+    @Mixin
+    private Gate gate;
 
     @Option(
             names = {"--ns", "--namespace"},
@@ -96,8 +94,8 @@ final class ReportCommand implements Callable<Integer> {
         Report report = review(selection());
         boolean unproven = !keyFiles.isEmpty()
                 && report.summary().findings().stream().anyMatch(finding -> finding.kind() == Finding.Kind.LOG_ALTERED);
-        boolean failed = unproven || (failOn != null && report.has(failOn));
-        return Exit.after(() -> print(report), failed ? Exit.FOUND : Exit.OK);
+        boolean failed = unproven || gate.fails(report);
+        return Exit.after(() -> print(gate.narrow(report)), failed ? Exit.FOUND : Exit.OK);
     }
 
     private void print(Report report) throws IOException {

@@ -30,6 +30,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A real log, as it was written and as packers, logrotate, log shippers and accidents leave it. */
 class HandledLogTest {
@@ -210,7 +212,7 @@ class HandledLogTest {
     @Test
     void anEmptiedLogIsNeverWell() throws IOException {
         replace(ReleasedLog.copyTo(directory), "", all -> new byte[0]);
-        assertThat(TestCli.output("report", directory.toString())).contains("Worth a look: the log is incomplete.");
+        assertThat(TestCli.output("report", directory.toString())).startsWith("The log is incomplete.");
     }
 
     @Test
@@ -234,9 +236,16 @@ class HandledLogTest {
         return Arguments.of(words, harm);
     }
 
+    /** Without the commands in a report's findings, which name the place of the log. */
     private static Invocation run(List<String> command, Path log) {
-        return Invocation.of(
+        Invocation result = Invocation.of(
                 Stream.concat(command.stream(), Stream.of(log.toString())).toArray(String[]::new));
+        if (!command.get(0).equals("report")) {
+            return result;
+        }
+        JsonNode report = result.json();
+        report.get("findings").forEach(finding -> ((ObjectNode) finding).remove("commands"));
+        return new Invocation(result.status(), report.toPrettyString(), result.err());
     }
 
     private static void replace(List<Path> files, String suffix, IOFunction<byte[], byte[]> change) throws IOException {

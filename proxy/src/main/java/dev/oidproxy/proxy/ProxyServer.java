@@ -4,6 +4,7 @@ import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.analysis.LiveAnalysis;
+import dev.oidproxy.audit.internal.advice.Commands;
 import dev.oidproxy.audit.log.AuditLog;
 import dev.oidproxy.config.Address;
 import dev.oidproxy.config.Settings;
@@ -116,7 +117,8 @@ public final class ProxyServer implements AutoCloseable {
         Event.Start start = startEvent(generator, environment);
         log = openLog(start, clock);
         stops.push(log::close);
-        LiveAnalysis analysis = LiveAnalysis.start(start, clock);
+        Commands advice = Commands.ofLogs(List.of(settings.audit().directory().toAbsolutePath()));
+        LiveAnalysis analysis = LiveAnalysis.start(start, clock, advice::of);
         stops.push(analysis::close);
 
         logListener = new LogListener(log, settings.audit(), Loop::afterTurn);

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.analysis;
 
+import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Micros;
@@ -7,23 +8,34 @@ import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.Timing;
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.audit.internal.pipeline.Detector;
 import dev.oidproxy.audit.internal.pipeline.EventSink;
 import dev.oidproxy.audit.internal.pipeline.Limits;
+import dev.oidproxy.audit.internal.pipeline.OtherIds;
+import dev.oidproxy.audit.internal.reader.Hindsight;
 import dev.oidproxy.audit.internal.reader.MissDetector;
 import dev.oidproxy.audit.internal.reader.Reader;
 import dev.oidproxy.audit.log.Damage;
 import dev.oidproxy.audit.log.Settled;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives settled events to every {@link Detector}, and sums up what they found, in bounded memory. For one thread. */
 public final class Analysis implements EventSink {
+    private record Part(Timing timing, Client client, int part) {
+        Part(Event.Write write) {
+            this(write.timing(), write.client(), write.part());
+        }
+    }
+
     final Findings findings = new Findings();
 
     private final Observer observer;
@@ -33,6 +45,11 @@ public final class Analysis implements EventSink {
     private final OrderDetector order;
     private final MissDetector misses;
     private final List<Detector> detectors;
+    private final List<Finding> inputFindings = new ArrayList<>();
+
+    /** The writes whose ids have been taken, and whose outcome is still to come. Settlement bounds their number. */
+    private final Set<Part> takenEarly = new HashSet<>();
+
     private final List<String> inputLimits = new ArrayList<>();
     private long from = Long.MAX_VALUE;
     private long to = Long.MIN_VALUE;
@@ -58,21 +75,49 @@ public final class Analysis implements EventSink {
     public void write(Settled settled) {
         Event.Write write = settled.write();
         cover(write.time());
+        NamespaceOrder ns = order.of(write.ns());
         for (Run run : write.runs()) {
-            count(write.ns(), run.origin(), run.count());
+            ns.count(run);
+            origins.add(run.origin(), run.count());
             outcomes.add(run.outcome(), run.count());
-            if (run.first() != null) {
-                Arrival ids = Arrival.of(write, run, run.first());
-                detectors.forEach(detector -> detector.ids(ids));
-            }
         }
-        detectors.forEach(detector -> detector.write(settled));
+        if (takenEarly.isEmpty() || !takenEarly.remove(new Part(write))) {
+            takeIds(write);
+        }
+        for (Detector detector : detectors) {
+            detector.write(settled);
+        }
         observer.written(settled);
     }
 
+    /**
+     * Its ids take their place in the order now. When a slow commit lets the write come at last, they would seem late,
+     * and the ids that arrived meanwhile would seem to be from the future.
+     */
     @Override
     public void tried(Event.Write write) {
+        boolean retry = write.runs().stream().anyMatch(run -> run.first() != null && generators.hasSeen(run.first()))
+                && (write.session() == null || !write.session().transaction());
+        if (!retry && takenEarly.add(new Part(write))) {
+            takeIds(write);
+        }
         detectors.forEach(detector -> detector.tried(write));
+    }
+
+    /**
+     * Takes a write that is not under review, but may explain one that is.
+     *
+     * @param amidOthers whether only its application keeps it out, so that its namespace is seen in part
+     */
+    public void leftOut(Event.Write write, boolean amidOthers) {
+        for (Detector detector : detectors) {
+            detector.tried(write);
+        }
+        if (amidOthers) {
+            for (Run run : write.runs()) {
+                order.of(write.ns()).leftOut += run.outcome().mayBeStored() ? run.count() : 0;
+            }
+        }
     }
 
     @Override
@@ -93,9 +138,25 @@ public final class Analysis implements EventSink {
     @Override
     public void ids(Arrival ids) {
         cover(ids.time());
-        count(ids.ns(), ids.origin(), ids.count());
-        outcomes.add(Outcome.STORED, ids.timed() ? ids.count() : 0);
-        detectors.forEach(detector -> detector.ids(ids));
+        count(ids.ns(), ids.origin(), ids.count(), ids.timed());
+        take(ids);
+    }
+
+    /** Like its parameter's type, it may change in any release. */
+    @Override
+    public void otherIds(OtherIds ids) {
+        if (ids.timed()) {
+            cover(ids.time());
+        }
+        count(ids.ns(), Origin.UNKNOWN, ids.count(), ids.timed());
+        // Findings need a time, and those of the ObjectIds around them are the nearest.
+        OtherIds dated = ids.timed() ? ids : new OtherIds(ids.ns(), ids.type(), ids.count(), Math.max(0, to), false);
+        detectors.forEach(detector -> detector.otherIds(dated));
+    }
+
+    /** Takes a finding that was made on the events' way here. */
+    public void found(Finding finding) {
+        inputFindings.add(finding);
     }
 
     /** Takes the next id of a list. */
@@ -111,19 +172,26 @@ public final class Analysis implements EventSink {
     /** Ends the input. */
     public Summary finish() {
         detectors.forEach(Detector::finish);
+        return soFar();
+    }
+
+    /** Changes nothing, and lacks the conclusions that wait for the end of the input. */
+    public Summary soFar() {
         List<String> limits = new ArrayList<>(inputLimits);
         detectors.forEach(detector -> limits.addAll(detector.limitsReached()));
         boolean empty = from > to;
         return new Summary(
-                empty ? null : Micros.instant(from),
-                empty ? null : Micros.instant(to),
-                origins.total(),
-                origins.toMap(),
-                outcomes.toMap(),
-                order.rows(),
-                generators.rows(),
-                findings.gravestFirst(),
-                limits);
+                        empty ? null : Micros.instant(from),
+                        empty ? null : Micros.instant(to),
+                        origins.total(),
+                        origins.toMap(),
+                        outcomes.toMap(),
+                        order.rows(misses.readers()),
+                        generators.rows(),
+                        List.of(),
+                        limits)
+                .withFindings(Stream.concat(findings.build().stream(), inputFindings.stream())
+                        .toList());
     }
 
     /**
@@ -132,11 +200,22 @@ public final class Analysis implements EventSink {
      * @return null if the reader turned out to be no poller
      */
     public @Nullable Miss inHindsight(Miss miss) {
-        Reader reader = misses.find(miss.readNs(), miss.reader());
-        if (reader != null && !reader.isPoller() && reader.knowsPollAt(miss.polled())) {
-            return null;
+        return switch (hindsight(miss.readNs(), miss.reader(), miss.high(), miss.polled())) {
+            case NO_POLLER -> null;
+            case MAY_HAVE_COME_BACK -> miss.doubted();
+            case NEVER_CAME_BACK -> miss;
+        };
+    }
+
+    /** As {@link #inHindsight}, from those parts of a miss. Like its result's type, it may change in any release. */
+    public Hindsight hindsight(String readNs, Client client, Oid high, long polled) {
+        Reader reader = misses.find(readNs, client);
+        if (reader != null && !reader.isPoller() && reader.knowsPollAt(polled)) {
+            return Hindsight.NO_POLLER;
         }
-        return reader != null && reader.neverCameBack(miss.high(), miss.polled()) ? miss : miss.doubted();
+        return reader != null && reader.neverCameBack(high, polled)
+                ? Hindsight.NEVER_CAME_BACK
+                : Hindsight.MAY_HAVE_COME_BACK;
     }
 
     /** A sentence for each table that was too small to settle every write or to find every miss. */
@@ -157,12 +236,27 @@ public final class Analysis implements EventSink {
     }
 
     private MissFinding missesOf(Reader reader) {
-        return new MissFinding(reader, findings, observer);
+        return new MissFinding(reader, findings, observer, order);
     }
 
-    private void count(String ns, Origin origin, int documents) {
+    private void takeIds(Event.Write write) {
+        for (Run run : write.runs()) {
+            if (run.first() != null) {
+                take(Arrival.of(write, run, run.first()));
+            }
+        }
+    }
+
+    private void take(Arrival ids) {
+        for (Detector detector : detectors) {
+            detector.ids(ids);
+        }
+    }
+
+    private void count(String ns, Origin origin, int documents, boolean timed) {
         origins.add(origin, documents);
-        order.of(ns).origins.add(origin, documents);
+        outcomes.add(Outcome.STORED, timed ? documents : 0);
+        order.of(ns).count(origin, documents, true);
     }
 
     private void cover(long time) {

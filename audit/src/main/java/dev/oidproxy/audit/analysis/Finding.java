@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param subject the generator, namespace or reader that it is about
  * @param details the figures of the evidence, for scripts
+ * @param headline what happened, with names and numbers
+ * @param namespaces the first few that it concerns, as are {@code generators}
+ * @param commands to run next; only a report knows what was read, and so has any
  */
 public record Finding(
         Kind kind,
@@ -28,7 +31,74 @@ public record Finding(
         List<String> apps,
         String evidence,
         String advice,
-        Map<String, Object> details) {
+        Map<String, Object> details,
+        String headline,
+        List<String> namespaces,
+        List<String> generators,
+        @Nullable String reader,
+        List<Command> commands) {
+
+    /** Its evidence is its headline, and its details say what it concerns. */
+    public Finding(
+            Kind kind,
+            Severity severity,
+            String subject,
+            long count,
+            Instant first,
+            Instant last,
+            List<Oid> examples,
+            List<String> apps,
+            String evidence,
+            String advice,
+            Map<String, Object> details) {
+        this(
+                kind,
+                severity,
+                subject,
+                count,
+                first,
+                last,
+                examples,
+                apps,
+                evidence,
+                advice,
+                details,
+                evidence,
+                named(details, "ns"),
+                named(details, "generator"),
+                details.get("reader") instanceof String name ? name : null,
+                List.of());
+    }
+
+    public Finding withCommands(List<Command> next) {
+        return new Finding(
+                kind,
+                severity,
+                subject,
+                count,
+                first,
+                last,
+                examples,
+                apps,
+                evidence,
+                advice,
+                details,
+                headline,
+                namespaces,
+                generators,
+                reader,
+                next);
+    }
+
+    static List<String> named(Map<String, Object> details, String key) {
+        return details.get(key) instanceof String name ? List.of(name) : List.of();
+    }
+
+    /**
+     * @param purpose what it does, without a full stop
+     * @param line for a shell, with every name quoted
+     */
+    public record Command(String purpose, String line) {}
 
     /** In rising order. */
     public enum Severity {
@@ -67,21 +137,21 @@ public record Finding(
                 Severity.WARNING,
                 "ObjectIds were stored as strings",
                 "Convert the string to an ObjectId before inserting: a query for the ObjectId does not find it.",
-                HexStringDetector::new),
+                (findings, limits) -> new HexStringDetector(findings)),
         MISSED_BY_READER(
                 Severity.WARNING,
                 "a reader went past documents",
-                "Backfill from `export --missed`, then put the namespace behind --fence or move the reader to a change stream."),
+                "Backfill what it missed, then put the namespace behind --fence or move the reader to a change stream."),
         UNFENCED_READER(
                 Severity.WARNING,
                 "the fence did not protect a reader",
-                "Check what those readers may lack with `export --missed`.",
-                UnfencedDetector::new),
+                "Check what those readers may lack.",
+                (findings, limits) -> new UnfencedDetector(findings)),
         AUDIT_GAP(
                 Severity.WARNING,
                 "the log is incomplete",
                 "Do not take the log as complete for that time; compare with the database if it matters.",
-                GapDetector::new),
+                (findings, limits) -> new GapDetector(findings)),
         CLONED_GENERATOR(
                 Severity.ERROR,
                 "processes share a generator's state",
@@ -89,7 +159,7 @@ public record Finding(
         DUPLICATE_ID(
                 Severity.ERROR,
                 "an id was used twice",
-                "Find the first use with `trace`. Unless the same document was sent twice, one of the two is lost.",
+                "Find the first use. Unless the same document was sent twice, one of the two is lost.",
                 DuplicateIdDetector::new),
         LOG_ALTERED(
                 Severity.ERROR,
@@ -98,7 +168,15 @@ public record Finding(
         MISSING_FROM_COPY(
                 Severity.ERROR,
                 "a copy lacks documents",
-                "List them with `export --missed --copy`, and add --documents to get them back.");
+                "Import what the copy lacks, then stop paging by _id or put its reader behind --fence."),
+        UNORDERED_IDS(
+                Severity.INFO,
+                "ids carry no usable time",
+                "Do not page or sort by _id to find new documents there: no lag helps. Use a change stream."),
+        UNMATCHED_FILTER(
+                Severity.WARNING,
+                "a filter matches nothing",
+                "Correct the pattern. Letter case counts, and a namespace is database.collection.");
 
         private final Severity severity;
         private final String sentence;
@@ -133,7 +211,7 @@ public record Finding(
             return this == AUDIT_GAP || this == LOG_ALTERED;
         }
 
-        /** What a verdict says of it, without a capital or a full stop. */
+        /** The kind in words, without a capital or a full stop. */
         public String sentence() {
             return sentence;
         }
@@ -146,7 +224,7 @@ public record Finding(
             return severity;
         }
 
-        String advice() {
+        public String advice() {
             return advice;
         }
     }

@@ -4,10 +4,12 @@ import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.objectid.Oid;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The repeats of one finding. Its evidence is put into words only when somebody reads it. */
@@ -17,10 +19,12 @@ final class FindingBuilder {
 
     final Finding.Kind kind;
     final String subject;
+    boolean withdrawn;
 
     private final LongFunction<Evidence> evidence;
     private final List<Oid> examples = new ArrayList<>();
     private final List<String> apps = new ArrayList<>();
+    private final List<String> namespaces = new ArrayList<>();
     private long count;
     private long first = Long.MAX_VALUE;
     private long last = Long.MIN_VALUE;
@@ -52,6 +56,12 @@ final class FindingBuilder {
         note(apps, app);
     }
 
+    /** For a finding that is not about one namespace. */
+    FindingBuilder in(String ns) {
+        note(namespaces, ns);
+        return this;
+    }
+
     /** Keeps the first few names. */
     static void note(List<String> names, @Nullable String name) {
         if (name != null && names.size() < NAMES && !names.contains(name)) {
@@ -72,8 +82,19 @@ final class FindingBuilder {
         return count;
     }
 
+    Instant first() {
+        return Micros.instant(first);
+    }
+
     Finding build() {
         Evidence now = evidence.apply(count);
+        List<String> generators = Finding.named(now.details(), "generator");
+        if (generators.isEmpty()) {
+            generators = examples.stream()
+                    .map(id -> Oid.generatorHex(id.generator()))
+                    .distinct()
+                    .toList();
+        }
         return new Finding(
                 kind,
                 kind.severity(),
@@ -85,6 +106,13 @@ final class FindingBuilder {
                 List.copyOf(apps),
                 now.text(),
                 now.advice() == null ? kind.advice() : now.advice(),
-                new TreeMap<>(now.details()));
+                new TreeMap<>(now.details()),
+                now.headline(),
+                Stream.concat(Finding.named(now.details(), "ns").stream(), namespaces.stream())
+                        .distinct()
+                        .toList(),
+                generators,
+                now.details().get("reader") instanceof String reader ? reader : null,
+                List.of());
     }
 }

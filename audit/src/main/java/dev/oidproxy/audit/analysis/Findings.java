@@ -1,7 +1,6 @@
 package dev.oidproxy.audit.analysis;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +20,11 @@ final class Findings {
     private final Map<Finding.Kind, Map<String, FindingBuilder>> byKind = new EnumMap<>(Finding.Kind.class);
 
     FindingBuilder of(Finding.Kind kind, String subject, String evidence) {
-        return of(kind, subject, count -> new Evidence(evidence, Map.of()));
+        return of(kind, subject, count -> {
+            String what = Character.toUpperCase(kind.sentence().charAt(0))
+                    + kind.sentence().substring(1);
+            return new Evidence(what + ". " + evidence.replaceFirst("\\.$", ""), evidence, Map.of());
+        });
     }
 
     /**
@@ -40,13 +43,18 @@ final class Findings {
         });
     }
 
-    List<Finding> gravestFirst() {
+    /** For a finding that later events have shown to be empty. */
+    void withdraw(Finding.Kind kind, String subject) {
+        FindingBuilder finding = byKind.getOrDefault(kind, Map.of()).get(subject);
+        if (finding != null) {
+            finding.withdrawn = true;
+        }
+    }
+
+    List<Finding> build() {
         return raised.stream()
+                .filter(finding -> !finding.withdrawn)
                 .map(FindingBuilder::build)
-                .sorted(Comparator.comparing(Finding::severity)
-                        .reversed()
-                        .thenComparing(Finding::kind)
-                        .thenComparing(Comparator.comparingLong(Finding::count).reversed()))
                 .toList();
     }
 }

@@ -4,11 +4,10 @@ import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.internal.pipeline.Detector;
-import dev.oidproxy.audit.internal.pipeline.Limits;
 import dev.oidproxy.audit.log.Damage;
 
 /** Says what the log is known to lack, and where it was altered. */
-record GapDetector(Findings findings, Limits limits) implements Detector {
+record GapDetector(Findings findings) implements Detector {
     @Override
     public void other(Entry entry) {
         if (entry.event() instanceof Event.Unread unread) {

@@ -5,6 +5,7 @@ import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.Words;
+import dev.oidproxy.audit.internal.Times;
 import dev.oidproxy.audit.internal.generator.ClockOffset;
 import dev.oidproxy.audit.internal.generator.ClockSteps;
 import dev.oidproxy.audit.internal.generator.CounterFront;
@@ -12,7 +13,9 @@ import dev.oidproxy.audit.internal.generator.CounterTracks;
 import dev.oidproxy.audit.internal.generator.SeenIds;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.objectid.Oid;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,6 +30,7 @@ final class Generator {
     boolean stepped;
 
     private final Findings findings;
+    private final Observer observer;
     private final Arrival first;
     private final List<String> apps = new ArrayList<>(1);
     private final List<String> drivers = new ArrayList<>(1);
@@ -41,7 +45,8 @@ final class Generator {
 
     private record Watch(CounterTracks tracks, ClockSteps steps, ClockOffset offset) {}
 
-    Generator(String name, Arrival first, Findings findings) {
+    Generator(String name, Arrival first, Findings findings, Observer observer) {
+        this.observer = observer;
         this.name = name;
         this.findings = findings;
         this.first = first;
@@ -69,7 +74,7 @@ final class Generator {
         if (front.move(ids, watching.tracks().add(ids))) {
             stepped(watching.steps().advance(ids));
             if (tellsTheTime(ids)) {
-                skewed(watching.offset(), watching.offset().add(ids));
+                skewed(watching.offset().add(ids));
             }
         }
         Oid clash = overlap.clash();
@@ -89,7 +94,7 @@ final class Generator {
         }
         stepped(watching.steps().finish());
         if (first.timed()) {
-            skewed(watching.offset(), watching.offset().endSecond());
+            skewed(watching.offset().endSecond());
             return;
         }
         CounterTracks.Twins twins = watching.tracks().twins();
@@ -107,12 +112,18 @@ final class Generator {
         merged = true;
     }
 
-    boolean hasWrongClock() {
-        return stepped || skew() != null;
+    /** Whether its clock is known to have been wrong between those times. A short step shows as no skew. */
+    boolean hadWrongClock(long from, long to) {
+        ClockOffset.Fault fault = fault();
+        if (fault == null) {
+            return stepped;
+        }
+        return fault.first().time() < to && (fault.ended() == null || from < fault.ended());
     }
 
     Summary.GeneratorRow row() {
         Double offset = watch == null || !first.timed() ? null : watch.offset().estimate();
+        ClockOffset.Fault fault = fault();
         return new Summary.GeneratorRow(
                 name,
                 origin,
@@ -123,18 +134,21 @@ final class Generator {
                 offset,
                 front.wraps(),
                 Micros.instant(first.time()),
-                Micros.instant(latest.time()));
+                Micros.instant(latest.time()),
+                fault == null ? null : fault.worstSeconds(),
+                fault == null || fault.ended() == null ? null : Micros.instant(fault.ended()));
     }
 
-    /** A list has no arrival times, and the ids of a restore are old by nature. */
+    /** A list has no arrival times, a commit may come long after its ids, and those of a restore are old by nature. */
     private static boolean tellsTheTime(Arrival ids) {
         return ids.timed()
+                && !ids.transaction()
                 && (ids.client() == null || !"mongorestore".equals(ids.client().app()));
     }
 
-    private @Nullable Double skew() {
+    private ClockOffset.@Nullable Fault fault() {
         // The proxy's ids are stamped by the clock that times their arrival.
-        return watch == null || origin == Origin.PROXY ? null : watch.offset().skew();
+        return watch == null || origin == Origin.PROXY ? null : watch.offset().fault();
     }
 
     private void noteSender(@Nullable Client client) {
@@ -146,22 +160,54 @@ final class Generator {
         }
     }
 
-    private void skewed(ClockOffset clock, long ids) {
-        if (ids > 0 && skew() != null) {
-            // Not the latest ids, which another application may have copied.
-            Arrival witness = clock.freshest();
+    private void skewed(long ids) {
+        ClockOffset.Fault fault = ids > 0 ? fault() : null;
+        if (fault != null) {
+            FindingBuilder finding = findings.of(Finding.Kind.CLOCK_SKEW, name, unused -> skewEvidence());
             // A server's clock is not the fault of the applications whose documents it stamps.
-            findings.of(Finding.Kind.CLOCK_SKEW, name, unused -> skewEvidence(clock))
-                    .add(ids, witness.time(), witness.first(), origin == Origin.CLIENT ? witness.client() : null);
+            Client client = origin == Origin.CLIENT ? fault.first().client() : null;
+            finding.in(fault.first().ns())
+                    .add(0, fault.first().time(), fault.first().first(), client);
+            finding.in(fault.last().ns())
+                    .add(ids, fault.last().time(), fault.last().first(), null);
+            observer.suspected(name);
         }
     }
 
-    private Evidence skewEvidence(ClockOffset clock) {
-        double offset = Objects.requireNonNull(clock.skew());
+    private Evidence skewEvidence() {
+        ClockOffset clock = Objects.requireNonNull(watch).offset();
+        ClockOffset.Fault fault = Objects.requireNonNull(clock.fault());
+        double worst = fault.worstSeconds();
+        double now = Objects.requireNonNull(clock.estimate());
+        Instant began = Micros.instant(fault.first().time());
+        String size = Words.span(worst) + (worst < 0 ? " slow" : " fast");
+        String gap = Words.span(worst) + (worst < 0 ? " behind" : " ahead of") + " their arrival";
+        Map<String, Object> details = new HashMap<>(Map.of(
+                "generator",
+                name,
+                "offsetSeconds",
+                worst,
+                "latestOffsetSeconds",
+                now,
+                "firstId",
+                fault.first().first().toString()));
+        if (fault.ended() != null) {
+            Instant ended = Micros.instant(fault.ended());
+            details.put("ended", ended.toString());
+            return new Evidence(
+                    "The clock of %s was up to %s from %s UTC, and is right again"
+                            .formatted(owner(), size, Times.period(began, ended)),
+                    "The freshest ids of %s were up to %s, beginning with %s. Since %s UTC they are on time."
+                            .formatted(described(), gap, fault.first().first(), Times.time(ended)),
+                    details,
+                    "Find out why that host lost the time, and read again whatever was paged by _id in that period.");
+        }
+        String upTo = Math.abs(worst - now) > 1 ? "up to " : "";
         return new Evidence(
-                "The freshest ids of %s are steadily %s %s their arrival."
-                        .formatted(described(), Words.span(offset), offset < 0 ? "behind" : "ahead of"),
-                Map.of("generator", name, "offsetSeconds", offset));
+                "The clock of %s is %s%s, since %s UTC".formatted(owner(), upTo, size, Times.time(began)),
+                "The freshest ids of %s are steadily %s%s, beginning with %s."
+                        .formatted(described(), upTo, gap, fault.first().first()),
+                details);
     }
 
     private void stepped(ClockSteps.@Nullable Step step) {
@@ -178,8 +224,15 @@ final class Generator {
                         .formatted(described(), Words.span((double) step.seconds()));
         Map<String, Object> details = Map.of("generator", name, "stepSeconds", -step.seconds());
         long time = latest.timed() ? latest.time() : step.from() * Micros.SECOND;
-        findings.of(Finding.Kind.CLOCK_STEP, name, unused -> new Evidence(text, details))
+        String headline = "The clock of " + owner()
+                + (step.isOverflow()
+                        ? " passed 2106 and began again"
+                        : " went back " + Words.span((double) step.seconds()))
+                + " at " + Times.time(Micros.instant(time)) + " UTC";
+        findings.of(Finding.Kind.CLOCK_STEP, name, unused -> new Evidence(headline, text, details))
+                .in(latest.ns())
                 .add(1, time, step.firstAfter(), latest.client());
+        observer.suspected(name);
     }
 
     private void clashed(Arrival ids, Oid earlier, int clashes) {
@@ -203,9 +256,19 @@ final class Generator {
         FindingBuilder finding = findings.of(
                 Finding.Kind.CLONED_GENERATOR,
                 name,
-                unused -> new Evidence(text.formatted(described()), Map.of("generator", name)));
+                count -> new Evidence(
+                        "Several processes share " + described() + ", so their ids can collide",
+                        text.formatted(described()),
+                        Map.of("generator", name)));
+        observer.suspected(name);
+        finding.in(latest.ns());
         apps.forEach(finding::concerns);
         return finding;
+    }
+
+    /** The shortest name by which its owner knows it. */
+    private String owner() {
+        return origin == Origin.CLIENT && !apps.isEmpty() ? String.join(", ", apps) : described();
     }
 
     private String described() {

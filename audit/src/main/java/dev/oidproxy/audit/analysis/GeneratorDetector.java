@@ -37,6 +37,7 @@ final class GeneratorDetector implements Detector {
     private final Map<Long, Generator> redrawingByHost = new HashMap<>();
     private final RecentMap<Long, Origin> makers;
     private @Nullable Generator latest;
+    private boolean latestWereRepeats;
     private long forgotten;
     private long forgottenIds;
     private long wraps;
@@ -80,9 +81,14 @@ final class GeneratorDetector implements Detector {
         return Objects.requireNonNull(latest);
     }
 
+    boolean latestWereRepeats() {
+        return latestWereRepeats;
+    }
+
     @Override
     public void ids(Arrival ids) {
         SeenIds.Overlap overlap = seen.add(ids.first(), ids.count());
+        latestWereRepeats = overlap.repeats() == ids.count();
         Long bytes = ids.first().generator();
         if (ids.origin() == Origin.SERVER) {
             makers.put(bytes, Origin.SERVER);
@@ -165,12 +171,12 @@ final class GeneratorDetector implements Detector {
         long bytes = ids.first().generator();
         List<Long> redrawn = legacy.meet(ids);
         if (!redrawn.isEmpty() && redrawingByHost.size() < REDRAWING) {
-            Generator family = new Generator(LegacyLayout.familyName(bytes), ids, findings);
+            Generator family = new Generator(LegacyLayout.familyName(bytes), ids, findings, observer);
             redrawn.stream().map(newcomers::remove).filter(Objects::nonNull).forEach(family::absorb);
             redrawingByHost.put(LegacyLayout.host(bytes), family);
             return family;
         }
-        Generator generator = new Generator(Oid.generatorHex(bytes), ids, findings);
+        Generator generator = new Generator(Oid.generatorHex(bytes), ids, findings, observer);
         Generator before = (bytes & 0xff) == 0 ? null : find(bytes - 1);
         if (before != null && before.front.carriesInto(ids.first())) {
             generator.front.carried(ids.second());
@@ -190,7 +196,9 @@ final class GeneratorDetector implements Detector {
 
     private void wrapped(Generator generator, Arrival ids, boolean inverted) {
         wraps++;
-        findings.of(Finding.Kind.COUNTER_WRAP, "counters", this::wrapEvidence).add(1, ids);
+        findings.of(Finding.Kind.COUNTER_WRAP, "counters", this::wrapEvidence)
+                .in(ids.ns())
+                .add(1, ids);
         observer.wrapped(generator.name, ids.first(), ids.time(), inverted);
     }
 
@@ -201,6 +209,7 @@ final class GeneratorDetector implements Detector {
                         + " inverted _id order within that second";
         String times = wraps == 1 ? "once" : Words.count(wraps, "time");
         return new Evidence(
+                "A counter wrapped " + times,
                 "A counter passed ffffff and began again at zero " + times + "; " + effect + ".",
                 Map.of("inverted", invertingWraps > 0, "invertingWraps", invertingWraps));
     }

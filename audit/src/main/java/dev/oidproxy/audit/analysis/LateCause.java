@@ -6,7 +6,9 @@ public enum LateCause {
     CLOCK_SKEW("from clock skew"),
     WRAP("after a counter wrap"),
     OVERTAKEN("overtaken by other threads or requests"),
-    OLD_IDS("made long before they were sent");
+    OLD_IDS("made long before they were sent"),
+    SENT_AGAIN("sent again"),
+    TRANSACTION("held back by a transaction");
 
     private final String phrase;
 

@@ -19,6 +19,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +37,7 @@ public final class LiveAnalysis implements AutoCloseable {
     private static final long TOTALS_EVERY = 60 * Micros.SECOND;
 
     private final InstantSource clock;
+    private final Function<Finding, List<Finding.Command>> commands;
     private final Queue<Event> backlog = new ConcurrentLinkedQueue<>();
     private final AtomicInteger waiting = new AtomicInteger();
     private final AtomicLong dropped = new AtomicLong();
@@ -50,7 +52,8 @@ public final class LiveAnalysis implements AutoCloseable {
     private long totalsDue;
     private String lastTotals;
 
-    private LiveAnalysis(Event.Start start, InstantSource clock) {
+    private LiveAnalysis(Event.Start start, InstantSource clock, Function<Finding, List<Finding.Command>> commands) {
+        this.commands = commands;
         this.clock = clock;
         this.analysis = new Analysis(Limits.LIVE, new Observer() {
             @Override
@@ -67,7 +70,13 @@ public final class LiveAnalysis implements AutoCloseable {
     }
 
     public static LiveAnalysis start(Event.Start start, InstantSource clock) {
-        LiveAnalysis live = new LiveAnalysis(start, clock);
+        return start(start, clock, finding -> List.of());
+    }
+
+    /** @param commands gives those that are printed with a finding */
+    public static LiveAnalysis start(
+            Event.Start start, InstantSource clock, Function<Finding, List<Finding.Command>> commands) {
+        LiveAnalysis live = new LiveAnalysis(start, clock, commands);
         live.thread.setDaemon(true);
         live.thread.start();
         return live;
@@ -153,13 +162,17 @@ public final class LiveAnalysis implements AutoCloseable {
         counts = sums;
     }
 
-    private static void announce(Finding finding) {
+    private void announce(Finding finding) {
         if (finding.kind() == Finding.Kind.COUNTER_WRAP) {
             // Each wrap has had a line of its own.
             return;
         }
         String line = Text.printable(Text.label(finding.kind()) + " " + finding.subject() + ": " + finding.evidence()
-                + " " + finding.advice());
+                + " " + finding.advice()
+                + commands.apply(finding).stream()
+                        .findFirst()
+                        .map(command -> " " + command.purpose() + ": " + command.line())
+                        .orElse(""));
         switch (finding.severity()) {
             case INFO -> LOG.info("{}", line);
             case WARNING -> LOG.warn("{}", line);

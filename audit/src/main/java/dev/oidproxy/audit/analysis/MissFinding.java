@@ -2,6 +2,7 @@ package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Words;
+import dev.oidproxy.audit.internal.Times;
 import dev.oidproxy.audit.internal.reader.Insertion;
 import dev.oidproxy.audit.internal.reader.Reader;
 import dev.oidproxy.objectid.Oid;
@@ -14,10 +15,12 @@ final class MissFinding implements Reader.Listener {
     private final Reader reader;
     private final Findings findings;
     private final Observer observer;
+    private final OrderDetector order;
     private final FindingBuilder own;
     private @Nullable FindingBuilder raised;
 
-    MissFinding(Reader reader, Findings findings, Observer observer) {
+    MissFinding(Reader reader, Findings findings, Observer observer, OrderDetector order) {
+        this.order = order;
         this.reader = reader;
         this.findings = findings;
         this.observer = observer;
@@ -39,7 +42,10 @@ final class MissFinding implements Reader.Listener {
     @Override
     public void polled() {
         if (raised == null && own.count() > 0 && reader.isPoller()) {
-            raised = findings.of(own.kind, own.subject, this::evidence).absorb(own);
+            raised = findings.of(own.kind, own.subject, this::evidence)
+                    .in(reader.sourceNs())
+                    .absorb(own);
+            order.keep(reader);
         }
     }
 
@@ -51,6 +57,16 @@ final class MissFinding implements Reader.Listener {
                 + " had already passed: " + Words.number(certain) + " certainly missed, " + Words.number(possible)
                 + " possibly."
                 + (reader.readsView() ? " It seems to read a view of " + reader.sourceNs() + "." : "");
-        return new Evidence(text, Map.of("ns", reader.ns(), "reader", name, "certain", certain, "possible", possible));
+        String loss = certain == 0 ? "may have missed " + Words.number(possible) : "missed " + Words.number(certain);
+        String headline = "%s %s of %s in %s since %s UTC%s"
+                .formatted(
+                        name,
+                        loss,
+                        Words.count(order.of(reader.sourceNs()).stored, "document"),
+                        reader.ns(),
+                        Times.time(Objects.requireNonNullElse(raised, own).first()),
+                        certain > 0 && possible > 0 ? ", and possibly " + Words.number(possible) + " more" : "");
+        return new Evidence(
+                headline, text, Map.of("ns", reader.ns(), "reader", name, "certain", certain, "possible", possible));
     }
 }

@@ -1,58 +1,91 @@
 package dev.oidproxy.audit.analysis;
 
-import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.IdType;
 import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Origin;
+import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
-import dev.oidproxy.audit.internal.reader.Insertion;
 import dev.oidproxy.objectid.Oid;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** How the ids of one namespace arrived: inversions, late ids by cause, and the lag that a reader needed. */
 final class NamespaceOrder {
-    /** The lags, in seconds, for which the documents at risk are counted. */
-    private static final double[] LAGS = {
-        0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 8, 10, 15, 30, 60, 300, 3600, 86_400
-    };
-
-    private static final int OPEN_CASES = 32;
+    private static final int OPEN_CASES = 64;
+    private static final long CASE_PERIOD = 2 * Micros.SECOND;
 
     /** Truncation alone can put two ids of one moment a second apart. */
     private static final long SAME_MOMENT = 1;
 
-    /** Ids that skew would explain. Skew takes seconds to prove, so they are judged as late as possible. */
-    private record Case(Generator late, Generator ahead, LateCause otherwise) {
+    /** Ids of one period that skew would explain. Skew takes seconds to prove, so they are judged as late as possible. */
+    private record Case(Generator late, Generator ahead, long period, LateCause otherwise) {
         LateCause verdict() {
-            return late.hasWrongClock() || ahead.hasWrongClock() ? LateCause.CLOCK_SKEW : otherwise;
+            long from = period * CASE_PERIOD;
+            long to = from + CASE_PERIOD;
+            return late.hadWrongClock(from, to) || ahead.hadWrongClock(from, to) ? LateCause.CLOCK_SKEW : otherwise;
         }
     }
 
-    private record Top(Oid id, Generator generator) {}
+    record Top(Oid id, Generator generator) {}
 
+    final String name;
     final Tally<Origin> origins = new Tally<>(Origin.class);
+    final UnorderedIds unordered = new UnorderedIds();
+    final NeededLag lag = new NeededLag();
     long inversions;
 
-    private final String name;
-    private final long[] neededMoreThan = new long[LAGS.length];
+    /** Documents that may be in the database. */
+    long stored;
+
+    /** Documents of applications that were not selected. */
+    long leftOut;
+
     private final Tally<LateCause> causes = new Tally<>(LateCause.class);
-    private final Map<Case, Long> open = new HashMap<>();
+    private final Map<Case, long[]> open = new LinkedHashMap<>();
     private @Nullable Oid previous;
     private @Nullable Top top;
-    private @Nullable Insertion worst;
+    private long compared;
+    private long unseen;
+    private long copies;
+    private boolean timed = true;
 
     NamespaceOrder(String name) {
         this.name = name;
     }
 
-    /** Returns how many of the ids are late. */
-    int add(Arrival ids, Generator generator) {
+    /** Follows a noun. A list may name no namespace. */
+    static String in(String ns) {
+        return ns.equals(Arrival.NO_NAMESPACE) ? " in the list" : " in " + ns;
+    }
+
+    void count(Run run) {
+        count(run.origin(), run.count(), run.outcome().mayBeStored());
+        boolean objectIds = run.type() == IdType.OBJECT_ID || run.type() == IdType.MISSING;
+        if (run.first() == null
+                && objectIds
+                && run.origin() != Origin.NONE
+                && run.outcome().mayBeStored()) {
+            unseen += run.count();
+        }
+    }
+
+    void count(Origin origin, int documents, boolean mayBeStored) {
+        origins.add(origin, documents);
+        stored += mayBeStored ? documents : 0;
+    }
+
+    /**
+     * Returns how many of the ids are late.
+     *
+     * @param repeated whether all of them were seen before, in any namespace
+     */
+    int add(Arrival ids, Generator generator, boolean repeated) {
         Oid first = ids.first();
         Oid last = ids.count() == 1 ? first : first.plus(ids.count() - 1);
+        compared += ids.count();
+        timed &= ids.timed();
         if (previous != null && first.isBelow(previous)) {
             inversions++;
         }
@@ -60,63 +93,81 @@ final class NamespaceOrder {
         int late = 0;
         if (top != null && first.isBelow(top.id())) {
             late = last.isBelow(top.id()) ? ids.count() : top.id().counter() - first.counter();
-            explain(ids, generator, top, late);
+            // A namespace whose new highest ids were seen before takes its ids from another.
+            if (repeated && copies * 4 < compared - causes.get(LateCause.SENT_AGAIN) - late) {
+                causes.add(LateCause.SENT_AGAIN, late);
+            } else {
+                explain(ids, generator, top, late);
+            }
+            if (ids.isCommit()) {
+                lag.add(ids, late);
+            }
         }
         if (top == null || top.id().isBelow(last)) {
             top = new Top(last, generator);
+            copies += repeated ? ids.count() : 0;
         }
         return late;
     }
 
-    /** Takes a run that became visible when a higher id may have been visible already. */
-    void overtaken(Insertion insertion) {
-        double lag = insertion.lag() / (double) Micros.SECOND;
-        for (int i = 0; i < LAGS.length && LAGS[i] < lag; i++) {
-            neededMoreThan[i] += insertion.run().count();
-        }
-        if (lag > 0 && (worst == null || insertion.lag() > worst.lag())) {
-            worst = insertion;
-        }
+    @Nullable
+    Top top() {
+        return top;
     }
 
-    Summary.NamespaceRow row() {
-        Tally<LateCause> late = causes();
-        Summary.Lag lag = worst == null ? null : lag(worst);
+    /** The collection was dropped, or replaced by one with this highest id. */
+    void restart(@Nullable Top highest) {
+        top = highest;
+        previous = null;
+    }
+
+    Summary.NamespaceRow row(Pollers pollers) {
+        boolean ordered = !unordered.prevail();
+        Tally<LateCause> late = ordered ? causes() : new Tally<>(LateCause.class);
+        Summary.Lag needed = ordered ? lag.lag() : null;
+        Summary.Order order = order(late.total());
         return new Summary.NamespaceRow(
-                name, origins.total(), origins.toMap(), inversions, late.total(), late.toMap(), lag);
+                name,
+                origins.total(),
+                origins.toMap(),
+                ordered ? inversions : 0,
+                late.total(),
+                late.toMap(),
+                needed,
+                order,
+                compared,
+                unseen,
+                unordered.count(),
+                leftOut,
+                ordered && timed && leftOut == 0 && (compared > 0 || needed != null),
+                lag.beyond,
+                pollers.names(name),
+                pollers.missed(name));
     }
 
     Evidence evidence(long late) {
         Tally<LateCause> all = causes();
         return new Evidence(
+                Words.number(late) + " of " + Words.count(compared, "id") + in(name) + " came after a higher one",
                 Words.count(late, "id") + " came after a higher one: " + Words.tally(all.toMap(), LateCause::phrase)
                         + ".",
                 Map.of("ns", name, "inversions", inversions, "causes", all.byLabel()));
     }
 
-    private Summary.Lag lag(Insertion insertion) {
-        // Rounded up, so that the figure as printed is enough.
-        double seconds = Math.ceil(insertion.lag() / 100_000.0) / 10;
-        List<Summary.Risk> risks = new ArrayList<>();
-        for (int i = 0; i < LAGS.length && LAGS[i] < seconds; i++) {
-            risks.add(new Summary.Risk(LAGS[i], neededMoreThan[i]));
+    private Summary.Order order(long late) {
+        if (unordered.prevail()) {
+            return Summary.Order.UNORDERED;
         }
-        risks.add(new Summary.Risk(seconds, 0));
-        Event.Write write = insertion.settled().write();
-        return new Summary.Lag(
-                seconds,
-                insertion.run().first(),
-                write.client().app(),
-                write.client().address(),
-                Micros.instant(insertion.visibleByProxyClock()),
-                write.session() != null && write.session().transaction(),
-                risks);
+        if (late > 0) {
+            return Summary.Order.MIXED;
+        }
+        return compared == 0 || unseen > 0 || leftOut > 0 ? Summary.Order.UNKNOWN : Summary.Order.KEPT;
     }
 
     private Tally<LateCause> causes() {
         Tally<LateCause> all = new Tally<>(LateCause.class);
         causes.toMap().forEach(all::add);
-        open.forEach((pending, count) -> all.add(pending.verdict(), count));
+        open.forEach((pending, count) -> all.add(pending.verdict(), count[0]));
         return all;
     }
 
@@ -135,16 +186,25 @@ final class NamespaceOrder {
                 && ids.offset() > -2 * Micros.SECOND) {
             // These ids are on time, and the highest is from the future.
             causes.add(LateCause.CLOCK_SKEW, late);
+        } else if (ids.transaction()) {
+            suspect(ids, generator, ahead, LateCause.TRANSACTION, late);
         } else if (generator.front.newestSecond() - ids.second() > SAME_MOMENT
                 && !generator.stepped
                 && !generator.front.isFront(ids)) {
             causes.add(LateCause.OLD_IDS, late);
         } else {
-            if (open.size() == OPEN_CASES) {
-                open.forEach((pending, count) -> causes.add(pending.verdict(), count));
-                open.clear();
-            }
-            open.merge(new Case(generator, ahead.generator(), byAge), (long) late, Long::sum);
+            suspect(ids, generator, ahead, byAge, late);
+        }
+    }
+
+    private void suspect(Arrival ids, Generator generator, Top ahead, LateCause otherwise, int late) {
+        Case pending = new Case(generator, ahead.generator(), ids.time() / CASE_PERIOD, otherwise);
+        open.computeIfAbsent(pending, unused -> new long[1])[0] += late;
+        if (open.size() > OPEN_CASES) {
+            var oldestFirst = open.entrySet().iterator();
+            var oldest = oldestFirst.next();
+            causes.add(oldest.getKey().verdict(), oldest.getValue()[0]);
+            oldestFirst.remove();
         }
     }
 }

@@ -8,10 +8,13 @@ import dev.oidproxy.objectid.Oid;
 public interface Observer {
     Observer NONE = new Observer() {};
 
-    /** A run of ids took its place in a namespace's order. In a list, the time is the ids' own. */
+    /** A run of ids took its place in a namespace's order; those with no usable time take none. In a list, the time is the ids' own. */
     default void arrived(String ns, String generator, Oid first, int count, long time, boolean late) {}
 
     default void wrapped(String generator, Oid after, long time, boolean inverted) {}
+
+    /** A finding on this generator's clock or state was raised, or has grown. */
+    default void suspected(String generator) {}
 
     /** A write, after its ids. */
     default void written(Settled write) {}

@@ -4,6 +4,7 @@ import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.objectid.Oid;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,39 @@ public record Summary(
         List<Finding> findings,
         List<String> limits) {
 
-    /** @param lag null if no write was overtaken, and in a list */
+    private static final Comparator<Finding> GRAVEST_FIRST = Comparator.comparing(Finding::severity)
+            .reversed()
+            .thenComparing(Finding::kind)
+            .thenComparing(Comparator.comparingLong(Finding::count).reversed());
+
+    /** The same with other findings, which are put gravest first. */
+    public Summary withFindings(List<Finding> others) {
+        List<Finding> sorted = others.stream().sorted(GRAVEST_FIRST).toList();
+        return new Summary(from, to, documents, origins, outcomes, namespaces, generators, sorted, limits);
+    }
+
+    /** Whether the ids of a namespace came in rising order. */
+    public enum Order {
+        /** None that was compared came late, but not all could be compared. */
+        UNKNOWN,
+        /** Its ids carry no time. */
+        UNORDERED,
+        KEPT,
+        MIXED
+    }
+
+    /** Documents that pollers went past, counted once for each. */
+    public record Missed(long certain, long possible) {}
+
+    /**
+     * @param lag null if no write was overtaken or nothing is known of that; {@code lagKnown} tells which
+     * @param compared the ids among which inversions and late ones were counted
+     * @param unseen ids that the server made and did not tell
+     * @param unordered ids that were set aside because they carry no usable time
+     * @param leftOut documents of applications that were not selected
+     * @param beyondLag overtaken ids that were over a day old, and do not set the lag
+     * @param missed null if no poller was seen
+     */
     public record NamespaceRow(
             String ns,
             long documents,
@@ -33,7 +66,43 @@ public record Summary(
             long inversions,
             long late,
             Map<LateCause, Long> lateByCause,
-            @Nullable Lag lag) {}
+            @Nullable Lag lag,
+            Order order,
+            long compared,
+            long unseen,
+            long unordered,
+            long leftOut,
+            boolean lagKnown,
+            long beyondLag,
+            List<String> pollers,
+            @Nullable Missed missed) {
+        public NamespaceRow(
+                String ns,
+                long documents,
+                Map<Origin, Long> origins,
+                long inversions,
+                long late,
+                Map<LateCause, Long> lateByCause,
+                @Nullable Lag lag) {
+            this(
+                    ns,
+                    documents,
+                    origins,
+                    inversions,
+                    late,
+                    lateByCause,
+                    lag,
+                    late > 0 ? Order.MIXED : Order.UNKNOWN,
+                    documents,
+                    0,
+                    0,
+                    0,
+                    lag != null,
+                    0,
+                    List.of(),
+                    null);
+        }
+    }
 
     /**
      * How far a reader that pages by {@code _id} had to stay behind to lose nothing, and the write that sets that.
@@ -49,11 +118,18 @@ public record Summary(
             String client,
             Instant visible,
             boolean transaction,
-            List<Risk> atRisk) {}
+            List<Risk> atRisk) {
+        /** The client, if the source does not know who wrote. */
+        public static final String UNKNOWN_CLIENT = "unknown";
+    }
 
     public record Risk(double lagSeconds, long documents) {}
 
-    /** @param clockOffsetSeconds its clock minus the proxy's; null without steady ids to tell it from */
+    /**
+     * @param clockOffsetSeconds its clock minus the proxy's, as last seen; null without steady ids to tell it from
+     * @param worstClockOffsetSeconds null unless its clock was found to be wrong
+     * @param clockRecovered when a wrong clock was right again
+     */
     public record GeneratorRow(
             String generator,
             Origin origin,
@@ -64,5 +140,33 @@ public record Summary(
             @Nullable Double clockOffsetSeconds,
             long wraps,
             Instant first,
-            Instant last) {}
+            Instant last,
+            @Nullable Double worstClockOffsetSeconds,
+            @Nullable Instant clockRecovered) {
+        public GeneratorRow(
+                String generator,
+                Origin origin,
+                List<String> apps,
+                List<String> drivers,
+                List<String> addresses,
+                long count,
+                @Nullable Double clockOffsetSeconds,
+                long wraps,
+                Instant first,
+                Instant last) {
+            this(
+                    generator,
+                    origin,
+                    apps,
+                    drivers,
+                    addresses,
+                    count,
+                    clockOffsetSeconds,
+                    wraps,
+                    first,
+                    last,
+                    null,
+                    null);
+        }
+    }
 }

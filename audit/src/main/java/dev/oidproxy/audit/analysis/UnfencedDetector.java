@@ -5,7 +5,6 @@ import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Event.Unfenced.Cause;
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.internal.pipeline.Detector;
-import dev.oidproxy.audit.internal.pipeline.Limits;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +20,7 @@ record UnfencedDetector(Findings findings, Map<String, Tally<Cause>> bySubject) 
     /** @param what follows a number of reads */
     private record Explanation(String what, String advice) {}
 
-    UnfencedDetector(Findings findings, Limits limits) {
+    UnfencedDetector(Findings findings) {
         this(findings, new HashMap<>());
     }
 
@@ -49,7 +48,9 @@ record UnfencedDetector(Findings findings, Map<String, Tally<Cause>> bySubject) 
         String text = "The fence did not protect " + Words.count(causes.total(), "read") + " of " + reader + ": "
                 + reasons + (met.stream().anyMatch(Cause::gaveUp) ? "." + GAVE_UP : ".");
         String advice = met.stream().map(cause -> explain(cause).advice).collect(Collectors.joining(" "));
-        return new Evidence(text, Map.of("ns", ns, "reader", reader, "reasons", causes.byLabel()), advice);
+        String headline =
+                "The fence did not protect " + Words.count(causes.total(), "read") + " of " + ns + " by " + reader;
+        return new Evidence(headline, text, Map.of("ns", ns, "reader", reader, "reasons", causes.byLabel()), advice);
     }
 
     private static Explanation explain(Cause cause) {

@@ -68,7 +68,7 @@ public final class HtmlReport {
             row.lateByCause().forEach((cause, count) -> causes.put(cause.phrase(), count));
             Plots.OrderPlot plot =
                     namespaces.size() < NAMESPACES_DRAWN ? report.plots().order(row.ns()) : null;
-            namespaces.add(new NamespaceView(row, causes, TextReport.lag(row.lag()), plot));
+            namespaces.add(new NamespaceView(row, causes, OrderWords.lag(report, row), plot));
         }
         List<GeneratorView> generators = new ArrayList<>();
         for (Summary.GeneratorRow row :
@@ -79,7 +79,7 @@ public final class HtmlReport {
         Sealing sealing = report.sealing();
         return new View(
                 report.verdict(),
-                TextReport.scope(report),
+                report.scope().covered(),
                 report.timed(),
                 summary.documents(),
                 namespaces,

@@ -3,6 +3,7 @@ package dev.oidproxy.audit.report;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.internal.Table;
 import dev.oidproxy.audit.internal.Table.Align;
+import dev.oidproxy.audit.internal.Times;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -17,8 +18,6 @@ final class Page {
     private static final int WIDTH = 100;
     private static final int LABEL = 11;
     private static final int CELL = 40;
-    private static final DateTimeFormatter TIME =
-            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
     private static final DateTimeFormatter EXACT =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -29,21 +28,11 @@ final class Page {
     }
 
     static String time(Instant time) {
-        return TIME.format(time);
+        return Times.time(time);
     }
 
     static String exact(Instant time) {
         return EXACT.format(time);
-    }
-
-    static String period(Instant from, Instant to) {
-        String start = time(from);
-        String end = time(to);
-        if (start.equals(end)) {
-            return start;
-        }
-        int date = start.indexOf(' ') + 1;
-        return start + " to " + (start.regionMatches(0, end, 0, date) ? end.substring(date) : end);
     }
 
     static String sender(@Nullable String app, String address) {
@@ -67,6 +56,11 @@ final class Page {
     /** A label, and text that keeps to a column beside it. */
     void item(String label, String text) {
         wrap("  " + label + " ".repeat(LABEL - label.length()), text);
+    }
+
+    /** On one line, however long, so that it can be copied. */
+    void command(int indent, String line) {
+        out.println(" ".repeat(indent) + Text.printable(line));
     }
 
     /** A heading that ends in {@code >} stands over figures, which are set to the right. Empty columns are left out. */

@@ -2,7 +2,11 @@ package dev.oidproxy.audit.report;
 
 import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Finding;
+import dev.oidproxy.audit.analysis.Summary;
+import dev.oidproxy.audit.internal.advice.Commands;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
+import dev.oidproxy.audit.internal.pipeline.Coverage;
+import dev.oidproxy.audit.internal.pipeline.EventSink;
 import dev.oidproxy.audit.internal.pipeline.LogSource;
 import dev.oidproxy.audit.internal.pipeline.Pipeline;
 import dev.oidproxy.audit.internal.pipeline.Source;
@@ -15,7 +19,9 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads logs, a list of ids or any other source into a {@link Report}. */
 public final class Review {
@@ -23,6 +29,8 @@ public final class Review {
     public interface IdSource {
         void read(Consumer<Oid> ids) throws IOException;
     }
+
+    private static final EventSink NOBODY = new EventSink() {};
 
     private Review() {}
 
@@ -38,36 +46,75 @@ public final class Review {
     /** @param keys Ed25519 keys; if there are any, all that none of them has signed counts as altered */
     public static Report ofLogs(List<Path> logs, Selection selection, DoubleConsumer progress, List<PublicKey> keys)
             throws IOException {
+        return ofLogs(logs, selection, progress, keys, NOBODY);
+    }
+
+    /**
+     * Like {@link EventSink}, this may change in any release.
+     *
+     * @param alongside gets every settled event too, selected or not
+     */
+    public static Report ofLogs(
+            List<Path> logs, Selection selection, DoubleConsumer progress, List<PublicKey> keys, EventSink alongside)
+            throws IOException {
         AtomicReference<Sealing> sealing = new AtomicReference<>();
-        Report report = of(LogSource.of(logs, entry -> {}, progress, keys, sealing::set), selection);
-        return new Report(report.summary(), report.plots(), report.timed(), sealing.get());
+        Source source = LogSource.of(logs, entry -> {}, progress, keys, sealing::set);
+        return of(source, selection, alongside, sealing::get, Commands.words(logs));
     }
 
     /** A list has no arrival times, so the selection's times are compared with the ids' own. */
     public static Report ofIds(IdSource source, Selection selection) throws IOException {
-        return of(pipeline -> source.read(id -> pipeline.ids(Arrival.listed(Arrival.NO_NAMESPACE, id))), selection);
+        return of(
+                pipeline -> {
+                    source.read(id -> pipeline.ids(Arrival.listed(Arrival.NO_NAMESPACE, id)));
+                    pipeline.covered(new Coverage(Coverage.Kind.FILE, "", null, null, List.of()));
+                },
+                selection);
     }
 
     /** Like {@link Source}, this may change in any release. */
     public static Report of(Source source, Selection selection) throws IOException {
-        Plots plots = new Plots();
-        Analysis analysis = new Analysis(plots);
-        boolean timed = feed(source, selection, analysis);
-        return new Report(analysis.finish(), plots, timed, null);
+        return of(source, selection, NOBODY);
     }
 
-    /** For the commands that show no findings: sentences on what the log lacks, and on the limits that were reached. */
+    /** @param alongside gets every settled event too, selected or not */
+    public static Report of(Source source, Selection selection, EventSink alongside) throws IOException {
+        return of(source, selection, alongside, () -> null, List.of());
+    }
+
+    private static Report of(
+            Source source,
+            Selection selection,
+            EventSink alongside,
+            Supplier<@Nullable Sealing> sealing,
+            List<String> words)
+            throws IOException {
+        Plots plots = new Plots();
+        Analysis analysis = new Analysis(plots);
+        Selected selected = feed(source, new Selected(selection, analysis, alongside), analysis);
+        Summary summary = analysis.finish();
+        return new Report(
+                summary,
+                new Report.Reading(selection, selected.coverage(), selected.timed, plots, sealing.get()),
+                words);
+    }
+
+    /** For the commands that show no findings: sentences on what the log lacks, the filter, and the limits that were reached. */
     static List<String> warnings(List<Finding> findings, Analysis analysis) {
         Stream<String> faults = findings.stream()
-                .filter(finding -> finding.kind().concernsTheLog())
+                .filter(finding -> finding.kind().concernsTheLog() || finding.kind() == Finding.Kind.UNMATCHED_FILTER)
                 .map(Finding::evidence);
         return Stream.concat(faults, analysis.readerLimits().stream()).toList();
     }
 
     /** Returns whether all of the source's ids had arrival times. */
     static boolean feed(Source source, Selection selection, Analysis analysis) throws IOException {
-        Selected selected = new Selected(selection, analysis);
+        return feed(source, new Selected(selection, analysis, NOBODY), analysis).timed;
+    }
+
+    private static Selected feed(Source source, Selected selected, Analysis analysis) throws IOException {
         Pipeline.read(source, selected).ifPresent(analysis::limitReached);
-        return selected.timed;
+        selected.unmatched().forEach(analysis::found);
+        return selected;
     }
 }

@@ -2,7 +2,9 @@ package dev.oidproxy.audit.report;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Micros;
+import dev.oidproxy.audit.internal.advice.Commands;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.commons.io.FilenameUtils;
@@ -26,16 +28,29 @@ public record Selection(
         return matches(namespaces, ns);
     }
 
-    boolean hasApp(@Nullable Client client) {
+    public boolean hasApp(@Nullable Client client) {
         return matches(apps, client == null ? null : client.app());
     }
 
-    boolean covers(long micros) {
+    public boolean covers(long micros) {
         return overlaps(micros, micros);
     }
 
     boolean overlaps(long first, long last) {
         return (from == null || last >= Micros.of(from)) && (to == null || first < Micros.of(to));
+    }
+
+    /** As options of a command, without the namespaces. */
+    List<String> narrowing() {
+        List<String> words = new ArrayList<>();
+        apps.forEach(app -> words.addAll(Commands.option("--app", app)));
+        if (from != null) {
+            words.addAll(Commands.option("--from", from.toString()));
+        }
+        if (to != null) {
+            words.addAll(Commands.option("--to", to.toString()));
+        }
+        return words;
     }
 
     private static boolean matches(List<String> globs, @Nullable String name) {

@@ -6,19 +6,24 @@ import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Summary;
+import dev.oidproxy.audit.internal.Times;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.audit.log.Sealing;
 import dev.oidproxy.objectid.Oid;
 import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** The report for a terminal. */
 public final class TextReport {
     private static final int NAMESPACES = 20;
     private static final int GENERATORS = 20;
+    private static final int NEXT_STEPS = 2;
 
     private final Report report;
     private final Summary summary;
@@ -35,44 +40,32 @@ public final class TextReport {
         out.flush();
     }
 
-    /** What was reviewed, in a sentence. */
-    static String scope(Report report) {
-        Summary summary = report.summary();
-        if (summary.from() == null || summary.to() == null) {
-            return "";
-        }
-        String generators = (summary.limits().isEmpty() ? "" : "at least ")
-                + Words.count(summary.generators().size(), "generator");
-        String period = Page.period(summary.from(), summary.to()) + " UTC";
-        if (!report.timed()) {
-            return "%s from %s, dated %s. A list has no arrival times, so it says nothing of skew or lag."
-                    .formatted(Words.count(summary.documents(), "id"), generators, period);
-        }
-        String namespaces = Words.count(summary.namespaces().size(), "namespace");
-        return "%s in %s, from %s, %s."
-                .formatted(Words.count(summary.documents(), "document"), namespaces, generators, period);
-    }
-
-    static String lag(Summary.@Nullable Lag lag) {
-        if (lag == null) {
-            return "No write was overtaken, so a reader paging by _id needed no lag.";
-        }
-        String span = Words.span(lag.seconds());
-        String behind =
-                lag.seconds() < 120 ? span : Words.number((long) Math.ceil(lag.seconds())) + " s (" + span + ")";
-        Object write = lag.id() == null ? "a write whose ids the server made," : lag.id();
-        String end = lag.transaction() ? "committed" : "acknowledged";
-        return "A reader paging by _id had to stay %s behind to lose nothing. That is set by %s from %s, %s at %s."
-                .formatted(behind, write, Page.sender(lag.app(), lag.client()), end, Page.exact(lag.visible()));
-    }
-
     private void write() {
-        page.paragraph(0, report.verdict());
+        Verdict verdict = report.judged();
+        Scope scope = report.scope();
+        verdict.lines().forEach(line -> page.paragraph(0, line.text()));
+        if (scope.filter() != null) {
+            page.paragraph(0, scope.filter());
+        }
+        nextSteps(verdict);
+        page.heading("Covered");
+        page.paragraph(0, scope.covered());
+        outcomes();
+        page.heading("Not seen");
+        scope.unseen().forEach(sentence -> page.paragraph(0, sentence));
+        page.heading("Findings");
+        List<Finding> findings = Verdict.lossesFirst(report);
+        if (findings.isEmpty()) {
+            page.paragraph(0, "None.");
+        }
+        for (int i = 0; i < findings.size(); i++) {
+            if (i > 0) {
+                page.blank();
+            }
+            finding(findings.get(i));
+        }
         if (summary.documents() > 0) {
-            page.blank();
-            page.paragraph(0, scope(report));
-            outcomes();
-            page.heading(report.timed() ? "Namespaces" : "Order");
+            page.heading(summary.namespaces().get(0).ns().equals(Arrival.NO_NAMESPACE) ? "Order" : "Namespaces");
             summary.namespaces().stream().limit(NAMESPACES).forEach(this::namespace);
             more(summary.namespaces().size() - NAMESPACES, "smaller namespace");
         }
@@ -81,29 +74,38 @@ public final class TextReport {
             page.table(
                     List.of("generator", "origin", "application", "driver", "addresses", "ids>", "clock>", "wraps>"),
                     summary.generators().stream()
+                            .sorted(Comparator.comparing(row -> row.worstClockOffsetSeconds() == null))
                             .limit(GENERATORS)
                             .map(this::generator)
                             .toList());
-            more(summary.generators().size() - GENERATORS, "smaller generator");
+            more(summary.generators().size() - GENERATORS, "other generator");
         }
         Sealing sealing = report.sealing();
         if (sealing != null) {
             page.heading("Seals");
             page.paragraph(0, SealWords.of(sealing));
         }
-        page.heading("Findings");
-        if (summary.findings().isEmpty()) {
-            page.paragraph(0, "None.");
-        }
-        for (int i = 0; i < summary.findings().size(); i++) {
-            if (i > 0) {
-                page.blank();
+    }
+
+    /** For the first finding of each of the first kinds; the others have theirs further down. */
+    private void nextSteps(Verdict verdict) {
+        Set<Finding.Kind> kinds = EnumSet.noneOf(Finding.Kind.class);
+        for (Verdict.Line line : verdict.lines()) {
+            Finding finding = line.finding();
+            if (finding != null && kinds.size() < NEXT_STEPS && kinds.add(finding.kind())) {
+                if (kinds.size() == 1) {
+                    page.heading("What to do");
+                }
+                page.paragraph(0, finding.advice());
+                commands(finding, 2);
             }
-            finding(summary.findings().get(i));
         }
-        if (!summary.limits().isEmpty()) {
-            page.heading("Limits reached");
-            summary.limits().forEach(limit -> page.paragraph(0, limit));
+    }
+
+    private void commands(Finding finding, int indent) {
+        for (Finding.Command command : finding.commands()) {
+            page.command(indent, "# " + command.purpose());
+            page.command(indent, command.line());
         }
     }
 
@@ -123,9 +125,7 @@ public final class TextReport {
                     "documents",
                     Words.number(ns.documents()) + "; ids by origin: " + Words.tally(ns.origins(), Text::label));
         }
-        String share = String.format(Locale.ROOT, " (%.1f%%)", 100.0 * ns.late() / ns.documents());
-        page.item(
-                "order", Words.count(ns.inversions(), "inversion") + ", " + Words.count(ns.late(), "late id") + share);
+        page.item("order", OrderWords.order(ns));
         int width = Words.number(ns.late()).length();
         ns.lateByCause().forEach((cause, count) -> {
             if (count > 0) {
@@ -133,13 +133,13 @@ public final class TextReport {
                 page.paragraph(15 + width - figure.length(), figure + " " + cause.phrase());
             }
         });
-        if (report.timed()) {
-            page.item("lag", lag(ns.lag()));
+        page.item("lag", OrderWords.lag(report, ns));
+        if (report.showsReaders()) {
+            page.item("readers", OrderWords.readers(report, ns));
         }
     }
 
     private List<String> generator(Summary.GeneratorRow row) {
-        Double offset = row.clockOffsetSeconds();
         return List.of(
                 row.generator(),
                 report.timed() || row.origin() != Origin.UNKNOWN ? Text.label(row.origin()) : "",
@@ -147,8 +147,23 @@ public final class TextReport {
                 some(row.drivers()),
                 some(row.addresses()),
                 Words.number(row.count()),
-                offset == null ? "" : (offset <= -0.05 ? "-" : offset >= 0.05 ? "+" : "") + Words.span(offset),
+                clock(row),
                 Words.number(row.wraps()));
+    }
+
+    private static String clock(Summary.GeneratorRow row) {
+        Double latest = row.clockOffsetSeconds();
+        Double worst = row.worstClockOffsetSeconds();
+        if (latest == null) {
+            return "";
+        }
+        return worst == null || Math.abs(worst - latest) <= 1
+                ? signed(latest)
+                : signed(worst) + ", then " + signed(latest);
+    }
+
+    private static String signed(double offset) {
+        return (offset <= -0.05 ? "-" : offset >= 0.05 ? "+" : "") + Words.span(offset);
     }
 
     private static String some(List<String> names) {
@@ -159,7 +174,10 @@ public final class TextReport {
         String severity = Text.label(finding.severity()).toUpperCase(Locale.ROOT);
         page.paragraph(0, severity + " " + Text.label(finding.kind()) + ": " + finding.subject());
         page.paragraph(2, finding.evidence());
-        page.item("count", Words.number(finding.count()) + ", " + Page.period(finding.first(), finding.last()));
+        boolean dated = finding.first().isAfter(Instant.EPOCH);
+        page.item(
+                "count",
+                Words.number(finding.count()) + (dated ? ", " + Times.period(finding.first(), finding.last()) : ""));
         if (!finding.apps().isEmpty()) {
             page.item("concerns", String.join(", ", finding.apps()));
         }
@@ -167,6 +185,7 @@ public final class TextReport {
             page.item("examples", finding.examples().stream().map(Oid::toString).collect(Collectors.joining(" ")));
         }
         page.item("what to do", finding.advice());
+        commands(finding, 13);
     }
 
     private void more(int hidden, String noun) {

@@ -62,6 +62,7 @@ class SourcesTest {
             }
         };
 
-        assertThat(Review.of(history, Selection.ALL).verdict()).isEqualTo("Worth a look: a clock is off.");
+        assertThat(Review.of(history, Selection.ALL).verdict())
+                .isEqualTo("The clock of generator 2000000001 is 5.0 s slow, since 2027-01-15 08:00:00 UTC.");
     }
 }

@@ -21,10 +21,29 @@ public final class ClockOffset {
 
     private static final long FRESH_COUNTS_FOR = 60 * Micros.SECOND;
 
+    /**
+     * The time for which a clock was wrong, from its first such ids to its last.
+     *
+     * @param ended when its ids were on time again, in microseconds; null if they were not
+     */
+    public record Fault(
+            Arrival first,
+            Arrival last,
+            double worstSeconds,
+            @Nullable Long ended) {}
+
     private Arrival freshest;
+    private Arrival firstInSecond;
+    private Arrival latest;
     private long latestTime;
     private long idsInSecond;
 
+    /** The last ids whose offset was not that of the ids before. */
+    private Arrival jump;
+
+    private long idsSinceJump;
+
+    private Arrival steadyFrom;
     private Arrival steadySince;
     private int steadySeconds;
     private long lowest;
@@ -33,9 +52,14 @@ public final class ClockOffset {
 
     private long lastFresh = Long.MIN_VALUE;
     private @Nullable Long estimate;
-    private @Nullable Long skew;
+    private @Nullable Fault fault;
 
     public ClockOffset(Arrival first) {
+        firstInSecond = first;
+        latest = first;
+        jump = first;
+        idsSinceJump = first.count();
+        steadyFrom = first;
         freshest = first;
         steadySince = first;
         latestTime = first.time();
@@ -48,9 +72,16 @@ public final class ClockOffset {
         if (ids.time() / Micros.SECOND != latestTime / Micros.SECOND) {
             skewed = endSecond();
             freshest = ids;
+            firstInSecond = ids;
         } else if (ids.offset() > freshest.offset()) {
             freshest = ids;
         }
+        if (Math.abs(ids.offset() - latest.offset()) > STEADY_WITHIN) {
+            jump = ids;
+            idsSinceJump = 0;
+        }
+        idsSinceJump += ids.count();
+        latest = ids;
         latestTime = ids.time();
         idsInSecond += ids.count();
         return skewed;
@@ -64,7 +95,11 @@ public final class ClockOffset {
             steadySeconds = 0;
             lowest = offset;
             highest = offset;
-            uncounted = 0;
+            // A clock changes within a second, whose freshest id may still be from before the change.
+            boolean jumped = Math.abs(jump.offset() - offset) <= STEADY_WITHIN
+                    && (fault == null || jump.time() > fault.last.time());
+            steadyFrom = jumped ? jump : firstInSecond;
+            uncounted = jumped ? idsSinceJump - idsInSecond : 0;
         }
         steadySeconds++;
         lowest = Math.min(lowest, offset);
@@ -79,18 +114,19 @@ public final class ClockOffset {
             long skewed = uncounted;
             uncounted = 0;
             estimate = highest;
-            skew = highest;
+            fault = fault == null
+                    ? new Fault(steadyFrom, latest, seconds(highest), null)
+                    : new Fault(fault.first, latest, worse(fault.worstSeconds, seconds(highest)), null);
             return skewed;
         }
         if (steadySeconds >= 2 && highest > BEHIND && highest <= AHEAD) {
             estimate = highest;
+            if (fault != null && fault.ended == null) {
+                fault = new Fault(
+                        fault.first, fault.last, fault.worstSeconds, Math.max(steadyFrom.time(), fault.last.time()));
+            }
         }
         return 0;
-    }
-
-    /** Of the latest second of arrival. */
-    public Arrival freshest() {
-        return freshest;
     }
 
     /** After a step, earlier fresh ids no longer speak for the clock. */
@@ -103,9 +139,13 @@ public final class ClockOffset {
         return estimate == null ? null : seconds(estimate);
     }
 
-    /** The latest offset that was too large to be truncation and transit. */
-    public @Nullable Double skew() {
-        return skew == null ? null : seconds(skew);
+    /** Null if no offset was too large to be truncation and transit. */
+    public @Nullable Fault fault() {
+        return fault;
+    }
+
+    private static double worse(double one, double other) {
+        return Math.abs(other) > Math.abs(one) ? other : one;
     }
 
     private boolean isSteady() {

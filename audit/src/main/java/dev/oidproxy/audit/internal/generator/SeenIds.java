@@ -76,6 +76,10 @@ public final class SeenIds {
         return sameSecond != 0;
     }
 
+    public boolean isEmpty() {
+        return used == 0;
+    }
+
     public boolean hasForgotten() {
         return forgot;
     }

@@ -7,6 +7,7 @@ import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.internal.pipeline.Detector;
+import dev.oidproxy.audit.internal.pipeline.Drops;
 import dev.oidproxy.audit.internal.pipeline.Limits;
 import dev.oidproxy.audit.log.Settled;
 import dev.oidproxy.objectid.Oid;
@@ -16,6 +17,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -85,6 +87,9 @@ public final class MissDetector implements Detector {
         } else if (entry.event() instanceof Event.Poll poll) {
             long shift = arrived(entry.proxy(), poll);
             Optional.ofNullable(namespace(poll.ns())).ifPresent(ns -> poll(entry.proxy(), poll, shift, ns));
+        } else if (entry.event() instanceof Event.Drop drop) {
+            arrived(entry.proxy(), drop);
+            dropped(drop);
         }
     }
 
@@ -125,6 +130,21 @@ public final class MissDetector implements Detector {
                     "One proxy's clock was set back, so misses of writes that passed another proxy may not be listed.");
         }
         return notes;
+    }
+
+    /** Those that have not been forgotten. */
+    public List<Reader> readers() {
+        return readers.values().stream().map(misses -> misses.reader).toList();
+    }
+
+    /** Its readers keep their bounds, and so still miss what is written below them. */
+    private void dropped(Event.Drop drop) {
+        WrittenIds from = namespaces.get(drop.ns());
+        Oid highest = from == null ? null : from.highest;
+        Oid highestDated = from == null ? null : from.highestDated;
+        Drops.covered(drop, namespaces)
+                .forEach(name -> Objects.requireNonNull(namespaces.get(name)).restart(null, null));
+        Optional.ofNullable(drop.renamedTo()).map(this::namespace).ifPresent(to -> to.restart(highest, highestDated));
     }
 
     private long arrived(String proxy, Event.Request request) {
@@ -212,10 +232,11 @@ public final class MissDetector implements Detector {
                 && (readAll || pending.find(ns, bound) != null);
     }
 
-    private void becameVisible(Insertion ids, boolean wasOvertaken) {
-        if (wasOvertaken) {
+    private void becameVisible(Insertion ids, boolean wasOvertaken, boolean needsLag) {
+        if (needsLag) {
             overtaken.accept(ids);
-        } else if (ids.ns().readers.isEmpty()) {
+        }
+        if (!wasOvertaken && ids.ns().readers.isEmpty()) {
             return;
         }
         newest = Math.max(newest, ids.visible());

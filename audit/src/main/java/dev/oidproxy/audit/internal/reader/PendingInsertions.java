@@ -15,7 +15,6 @@ import java.util.Deque;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +29,23 @@ final class PendingInsertions {
     /** Nor how long a write took during which the clock was set back. */
     private static final long ACROSS_STEP = 10 * Micros.SECOND;
 
+    private static final long FAR_AHEAD_SECONDS = 86_400;
     private static final int LATEST = 1024;
 
     /** The namespace's state when the whole write had arrived, and whether the run was behind already. */
     private record Held(
-            Insertion ids, boolean late, @Nullable Oid highest, long serverMadeWrites) {}
+            Insertion ids,
+            boolean late,
+            @Nullable Oid highest,
+            boolean lateAmongDated,
+            @Nullable Oid highestDated,
+            long serverMadeWrites) {}
+
+    /** Hears of each run when it has become visible. */
+    interface Listener {
+        /** @param needsLag whether it was overtaken by an id that is not dated far ahead */
+        void visible(Insertion ids, boolean overtaken, boolean needsLag);
+    }
 
     /** The last of all namespaces, visible or not and the newest first, in which a reader's bound is looked up. */
     private final Deque<Insertion> latest = new ArrayDeque<>();
@@ -42,21 +53,24 @@ final class PendingInsertions {
     private final Queue<Held> held = new PriorityQueue<>(Comparator.comparingLong(one -> one.ids.visible()));
     private final int capacity;
     private final Servers servers;
-    private final BiConsumer<Insertion, Boolean> visible;
+    private final Listener listener;
 
-    /** @param visible is also told whether the ids were overtaken */
-    PendingInsertions(int capacity, Servers servers, BiConsumer<Insertion, Boolean> visible) {
+    PendingInsertions(int capacity, Servers servers, Listener listener) {
         this.capacity = capacity;
         this.servers = servers;
-        this.visible = visible;
+        this.listener = listener;
     }
 
     void add(WrittenIds ns, Settled settled, long shift) {
         Event.Write write = settled.write();
         Oid top = ns.highest;
+        Oid topDated = ns.highestDated;
+        long horizon = write.time() / Micros.SECOND + FAR_AHEAD_SECONDS;
         for (Run run : write.runs()) {
             if (run.first() != null && run.outcome().mayBeStored()) {
-                ns.highest = higher(ns.highest, run.first().plus(run.count() - 1));
+                Oid last = run.first().plus(run.count() - 1);
+                ns.highest = higher(ns.highest, last);
+                ns.highestDated = last.seconds() > horizon ? ns.highestDated : higher(ns.highestDated, last);
             }
         }
         long serverMadeBefore = ns.serverMadeWrites;
@@ -67,10 +81,11 @@ final class PendingInsertions {
                 continue;
             }
             Insertion ids = insertion(ns, settled, run, shift);
-            boolean late =
-                    run.first() == null ? overlaps : top != null && ids.low().isBelow(top);
+            boolean late = run.first() == null ? overlaps : isBelow(ids.low(), top);
+            boolean lateAmongDated = run.first() == null ? overlaps : isBelow(ids.low(), topDated);
             if (run.first() != null) {
                 top = higher(top, ids.high());
+                topDated = ids.high().seconds() > horizon ? topDated : higher(topDated, ids.high());
             } else if (ns.serverMadeWrites == serverMadeBefore) {
                 ns.serverMadeWrites++;
                 ns.serverMadeSecond = Math.max(ns.serverMadeSecond, ids.high().seconds());
@@ -83,7 +98,7 @@ final class PendingInsertions {
             if (latest.size() > LATEST) {
                 latest.removeLast();
             }
-            held.add(new Held(ids, late, ns.highest, ns.serverMadeWrites));
+            held.add(new Held(ids, late, ns.highest, lateAmongDated, ns.highestDated, ns.serverMadeWrites));
             if (held.size() > capacity) {
                 release(held.remove());
             }
@@ -107,6 +122,10 @@ final class PendingInsertions {
         return newest(ids -> ids.ns() == ns && ids.has(id));
     }
 
+    private static boolean isBelow(Oid id, @Nullable Oid other) {
+        return other != null && id.isBelow(other);
+    }
+
     private static Oid higher(@Nullable Oid one, Oid other) {
         return one == null || one.isBelow(other) ? other : one;
     }
@@ -126,10 +145,17 @@ final class PendingInsertions {
 
     private void release(Held one) {
         WrittenIds ns = one.ids.ns();
+        listener.visible(
+                one.ids,
+                one.late || wasPassed(one, one.highest, ns.highest),
+                one.lateAmongDated || wasPassed(one, one.highestDated, ns.highestDated));
+    }
+
+    private static boolean wasPassed(Held one, @Nullable Oid highestThen, @Nullable Oid highestNow) {
+        WrittenIds ns = one.ids.ns();
         Oid low = one.ids.low();
-        boolean passed = one.ids.run().first() == null
-                ? ns.serverMadeWrites != one.serverMadeWrites || (ns.highest != null && low.isBelow(ns.highest))
-                : !Objects.equals(ns.highest, one.highest) || ns.serverMadeSecond >= low.seconds();
-        visible.accept(one.ids, one.late || passed);
+        return one.ids.run().first() == null
+                ? ns.serverMadeWrites != one.serverMadeWrites || isBelow(low, highestNow)
+                : !Objects.equals(highestNow, highestThen) || ns.serverMadeSecond >= low.seconds();
     }
 }

@@ -8,7 +8,7 @@ import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** What the servers said of their clocks and generators, and so where the ids that they make must lie. */
-final class Servers {
+public final class Servers {
     private static final int MOST = 64;
 
     // A clock is read before its reply travels, so a measured offset errs low: the margin above is the wider.
@@ -21,7 +21,7 @@ final class Servers {
     private long routers;
     private @Nullable Long onlyGenerator;
 
-    void add(Event.Server server) {
+    public void add(Event.Server server) {
         byAddress.put(server.address(), server);
         Collection<Event.Server> all = byAddress.values();
         leastOffset = all.stream().mapToLong(Event.Server::clockOffset).min().orElseThrow();
@@ -31,15 +31,15 @@ final class Servers {
     }
 
     /** A replica set has one primary, but every router makes ids. */
-    boolean severalMakeIds() {
+    public boolean severalMakeIds() {
         return routers > 1;
     }
 
-    Oid lowestAt(long time) {
+    public Oid lowestAt(long time) {
         return Oid.of(second(time + leastOffset - MARGIN_BELOW), onlyGenerator == null ? 0 : onlyGenerator, 0);
     }
 
-    Oid highestAt(long time) {
+    public Oid highestAt(long time) {
         long generator = onlyGenerator == null ? Oid.MAX_GENERATOR : onlyGenerator;
         return Oid.of(second(time + greatestOffset + MARGIN_ABOVE), generator, Oid.MAX_COUNTER);
     }

@@ -20,6 +20,10 @@ final class WrittenIds {
     @Nullable
     Oid highest;
 
+    /** Without those dated so far ahead that a reader who stays behind the clock never gets them. */
+    @Nullable
+    Oid highestDated;
+
     boolean hasDocuments;
 
     /** Whether a write was acknowledged before a majority had it, as far as its write concern tells. */
@@ -32,6 +36,13 @@ final class WrittenIds {
 
     WrittenIds(String name) {
         this.name = name;
+    }
+
+    /** The collection was dropped, or replaced by one with these highest ids. */
+    void restart(@Nullable Oid top, @Nullable Oid topDated) {
+        highest = top;
+        highestDated = topDated;
+        serverMadeSecond = -1;
     }
 
     /** An id above all that it has got. */

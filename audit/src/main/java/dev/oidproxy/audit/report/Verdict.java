@@ -1,0 +1,210 @@
+package dev.oidproxy.audit.report;
+
+import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.Words;
+import dev.oidproxy.audit.analysis.Finding;
+import dev.oidproxy.audit.analysis.Finding.Kind;
+import dev.oidproxy.audit.analysis.Summary;
+import dev.oidproxy.audit.analysis.Summary.NamespaceRow;
+import dev.oidproxy.audit.internal.pipeline.Arrival;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first lines of a report: losses, then faults, then risks. Only evidence makes it fine.
+ *
+ * @param lines at least one
+ */
+record Verdict(Tone tone, List<Line> lines) {
+    /** The findings of one kind that get a line each. */
+    private static final int NAMED = 3;
+
+    enum Tone {
+        /** Documents were lost, or there is an error. */
+        ERROR,
+        WARNING,
+        /** No fault, but a reader that pages by {@code _id} would be at risk, or findings were ignored. */
+        CAUTION,
+        /** No fault in what was seen, and too little was seen. */
+        UNKNOWN,
+        FINE
+    }
+
+    /** @param text one or more sentences */
+    record Line(String text, @Nullable Finding finding) {}
+
+    static Verdict of(Report report) {
+        List<Finding> faults = lossesFirst(report).stream()
+                .filter(finding -> finding.severity() != Finding.Severity.INFO || isLoss(finding))
+                .toList();
+        List<Line> lines = new ArrayList<>(headlines(faults));
+        report.notes().forEach(note -> lines.add(new Line(note, null)));
+        List<Line> risks = risks(report);
+        lines.addAll(risks);
+        boolean whole = report.timed() && report.summary().namespaces().stream().allMatch(Verdict::isKnown);
+        if (report.summary().documents() == 0) {
+            lines.add(new Line("Nothing was reviewed: no document was found.", null));
+        } else if (faults.isEmpty()) {
+            lines.add(new Line(noFault(report, !risks.isEmpty(), whole), null));
+        }
+        if (!report.ignored().isEmpty()) {
+            Map<Kind, Long> kinds = report.ignored().stream()
+                    .collect(Collectors.groupingBy(Finding::kind, TreeMap::new, Collectors.counting()));
+            lines.add(new Line("Findings left out by --ignore: " + Words.tally(kinds, Text::label) + ".", null));
+        }
+        Tone tone;
+        if (faults.stream().anyMatch(Verdict::isGrave)) {
+            tone = Tone.ERROR;
+        } else if (report.has(Finding.Severity.WARNING)) {
+            tone = Tone.WARNING;
+        } else if (!faults.isEmpty() || !risks.isEmpty() || !report.ignored().isEmpty()) {
+            tone = Tone.CAUTION;
+        } else {
+            tone = whole && report.summary().documents() > 0 ? Tone.FINE : Tone.UNKNOWN;
+        }
+        return new Verdict(tone, lines);
+    }
+
+    /** The findings in the order in which they matter to a person. */
+    static List<Finding> lossesFirst(Report report) {
+        return report.summary().findings().stream()
+                .sorted(Comparator.comparing(
+                        finding -> !isLoss(finding) || finding.severity() == Finding.Severity.INFO))
+                .toList();
+    }
+
+    private static boolean isLoss(Finding finding) {
+        return finding.kind() == Kind.MISSED_BY_READER || finding.kind() == Kind.MISSING_FROM_COPY;
+    }
+
+    private static boolean isGrave(Finding finding) {
+        return finding.severity() == Finding.Severity.ERROR
+                || (finding.details().get("certain") instanceof Long certain && certain > 0);
+    }
+
+    private static boolean isKnown(NamespaceRow row) {
+        return row.order() == Summary.Order.KEPT
+                || (row.compared() + row.unseen() + row.leftOut() == 0 && !hasNoOrder(row));
+    }
+
+    private static boolean hasNoOrder(NamespaceRow row) {
+        return row.order() == Summary.Order.UNORDERED;
+    }
+
+    private static List<Line> headlines(List<Finding> findings) {
+        Map<Kind, List<Finding>> byKind = findings.stream()
+                .collect(Collectors.groupingBy(Finding::kind, LinkedHashMap::new, Collectors.toList()));
+        List<Line> lines = new ArrayList<>();
+        byKind.forEach((kind, all) -> {
+            all.stream()
+                    .map(finding -> new Line(sentence(finding.headline()), finding))
+                    .filter(line -> lines.stream().noneMatch(earlier -> earlier.text.equals(line.text)))
+                    .limit(NAMED)
+                    .forEachOrdered(lines::add);
+            long named = lines.stream()
+                    .filter(line -> line.finding != null && line.finding.kind() == kind)
+                    .count();
+            if (all.size() > named) {
+                lines.add(new Line(
+                        "And " + Words.count(all.size() - named, "more finding") + " that " + kind.sentence() + ".",
+                        null));
+            }
+        });
+        return lines;
+    }
+
+    /** A namespace whose loss has been told needs no word of its risk. */
+    private static List<Line> risks(Report report) {
+        List<Finding> findings = report.summary().findings();
+        List<Line> lines = new ArrayList<>();
+        for (Line line : headlines(findings.stream()
+                .filter(finding -> finding.kind() == Kind.UNORDERED_IDS)
+                .toList())) {
+            String risk = line.finding == null
+                    ? ""
+                    : " A reader that pages by _id can lose documents there, whatever its lag.";
+            lines.add(new Line(line.text + risk, line.finding));
+        }
+        List<NamespaceRow> risky = report.summary().namespaces().stream()
+                .filter(row -> row.order() == Summary.Order.MIXED || row.lag() != null)
+                .filter(row -> findings.stream()
+                        .noneMatch(finding -> isLoss(finding)
+                                && finding.severity() != Finding.Severity.INFO
+                                && finding.namespaces().contains(row.ns())))
+                .filter(row -> lateIds(report.ignored(), row) == null)
+                .sorted(Comparator.comparingLong(NamespaceRow::late).reversed())
+                .toList();
+        risky.stream().limit(NAMED).forEach(row -> lines.add(new Line(risk(report, row), lateIds(findings, row))));
+        if (risky.size() > NAMED) {
+            lines.add(new Line(
+                    "Such a reader would be at risk in " + Words.count(risky.size() - NAMED, "more namespace") + ".",
+                    null));
+        }
+        return lines;
+    }
+
+    private static @Nullable Finding lateIds(List<Finding> findings, NamespaceRow row) {
+        return findings.stream()
+                .filter(finding ->
+                        finding.kind() == Kind.OUT_OF_ORDER && finding.subject().equals(row.ns()))
+                .findAny()
+                .orElse(null);
+    }
+
+    private static String risk(Report report, NamespaceRow row) {
+        String place = row.ns().equals(Arrival.NO_NAMESPACE) ? "the list" : row.ns();
+        String fact = row.late() == 0
+                ? "Writes to " + place + " overlapped, so ids may have become visible out of order."
+                : "Order is mixed in %s: %s of %s (%s) came after a higher one."
+                        .formatted(
+                                place,
+                                Words.number(row.late()),
+                                Words.count(row.compared(), "id"),
+                                OrderWords.lateShare(row));
+        boolean lagIsEnough = row.lagKnown() && row.beyondLag() + row.unordered() == 0;
+        String unless =
+                row.lag() != null && lagIsEnough ? " unless it stays " + OrderWords.span(row.lag()) + " behind" : "";
+        return fact + " A reader that pages by _id is at risk" + unless + ". " + OrderWords.readers(report, row);
+    }
+
+    private static String noFault(Report report, boolean afterRisks, boolean whole) {
+        Summary summary = report.summary();
+        boolean selected = !report.selection().equals(Selection.ALL);
+        String found = "No " + (report.ignored().isEmpty() ? "" : "other ") + "fault was found in "
+                + Words.count(summary.documents(), selected ? "selected document" : "document");
+        if (afterRisks
+                || summary.namespaces().stream()
+                        .anyMatch(row -> row.late() > 0 || row.lag() != null || hasNoOrder(row))) {
+            return found + ".";
+        }
+        if (!report.timed()) {
+            return found + ", but this source cannot show whether a reader lost any.";
+        }
+        if (whole) {
+            boolean compared = summary.namespaces().stream().anyMatch(row -> row.compared() > 0);
+            return found + (compared ? ", and no id came after a higher one." : ", but none has a stored ObjectId.");
+        }
+        List<String> unknown = summary.namespaces().stream()
+                .filter(row -> !isKnown(row))
+                .map(NamespaceRow::ns)
+                .toList();
+        String names = Stream.concat(
+                        unknown.stream().limit(NAMED),
+                        unknown.size() > NAMED
+                                ? Stream.of("and " + (unknown.size() - NAMED) + " more")
+                                : Stream.empty())
+                .collect(Collectors.joining(", "));
+        return found + ", but the order of ids is unknown in " + names + ".";
+    }
+
+    static String sentence(String text) {
+        return text.endsWith(".") ? text : text + ".";
+    }
+}
