@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.log;
 
+import dev.oidproxy.audit.internal.Packing;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.log;
 
+import dev.oidproxy.audit.internal.Packing;
 import dev.oidproxy.audit.log.Damage.Kind;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -3,6 +3,7 @@ package dev.oidproxy.audit.log;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.oidproxy.audit.internal.lists.TextFile;
 import dev.oidproxy.objectid.Oid;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -50,6 +51,8 @@ class IdListTest {
                 "{`owner`:{`$oid`:`@3`},`_id`:{`$oid`:`@1`}}\n{`_id`:{`$oid`:`@2`},`a`:[{`_id`:{`$oid`:`@3`}}],`id`:4}\n",
                 "[{`_id`:{`$oid`:`@1`}},{`_id`:{`$oid`:`@2`}}]",
                 "[`@1`, `@2`]",
+                "{`_id`:`ObjectId(\\`@1\\`)`}\n{`_id`:`@2`}\n",
+                "/* 1 */\n{\n  `_id` : ObjectId(`@1`), // first\n  `n` : NumberLong(1)\n}\n\n/* 2 */\n{ _id: ObjectId('@2') }\n",
                 "{`_id`:{`$oid`:`@1`},`x`:NaN}\n{`_id`:{`$oid`:`@2`},}\n",
                 "_id,note\n@1,a\0b\n@2,\n",
                 "{\n\t`_id`: {\n\t\t`$oid`: `@1`\n\t}\n}\n{\n\t`_id`: {\n\t\t`$oid`: `@2`\n\t}\n}\n",
@@ -101,7 +104,7 @@ class IdListTest {
     @Test
     void binaryDataAndAnEndlessLineAreRefused() {
         assertThatThrownBy(() -> read(new byte[] {0x1f, (byte) 0x8b, 8, 0})).hasMessageContaining("is not text");
-        assertThatThrownBy(() -> read("@1\n" + "a".repeat(IdList.MAX_LINE + 1)))
+        assertThatThrownBy(() -> read("@1\n" + "a".repeat(TextFile.MAX_LINE + 1)))
                 .hasMessageContaining("line 2: longer than 24 MB");
     }
 

@@ -1,4 +1,4 @@
-package dev.oidproxy.audit.log;
+package dev.oidproxy.audit.internal;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.oidproxy.audit.Text;
@@ -14,7 +14,7 @@ import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
 /** How a stream is packed. Its first bytes tell, since standard input has no name and a name may be wrong. */
-enum Packing {
+public enum Packing {
     GZIP("1f8b"),
     /** The second is a skippable frame, with which pzstd begins. */
     ZSTD("28b52ffd|5.2a4d18"),
@@ -36,7 +36,7 @@ enum Packing {
     }
 
     /** The contents. It closes {@code raw} if it fails. */
-    static InputStream unpack(InputStream raw) throws IOException {
+    public static InputStream unpack(InputStream raw) throws IOException {
         try {
             PushbackInputStream in = new PushbackInputStream(raw, MAGIC_BYTES);
             byte[] first = in.readNBytes(MAGIC_BYTES);
@@ -68,7 +68,7 @@ enum Packing {
         return NONE;
     }
 
-    static final class Unknown extends IOException {
+    public static final class Unknown extends IOException {
         private static final long serialVersionUID = 1L;
 
         Unknown(Packing packing) {

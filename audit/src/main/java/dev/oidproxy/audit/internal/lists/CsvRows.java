@@ -1,4 +1,4 @@
-package dev.oidproxy.audit.log;
+package dev.oidproxy.audit.internal.lists;
 
 import java.io.Reader;
 import java.util.ArrayList;
@@ -14,7 +14,7 @@ import tools.jackson.dataformat.csv.CsvSchema;
 final class CsvRows implements AutoCloseable {
     private static final CsvMapper CSV = new CsvMapper(CsvFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(IdList.MAX_LINE)
+                    .maxStringLength(TextFile.MAX_LINE)
                     .build())
             .build());
 
