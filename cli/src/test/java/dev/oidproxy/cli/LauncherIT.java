@@ -131,6 +131,33 @@ class LauncherIT {
     }
 
     @Test
+    void aSuggestedCommandBeginsAsTheUsersOwnDid() throws Exception {
+        String[] report = {
+            "report",
+            Path.of("src/test/resources/release-9894f86/log").toAbsolutePath().toString(),
+            "--ns",
+            "no.such"
+        };
+        assertThat(run(report).out()).contains(launcher + " report ");
+
+        Map<String, String> onPath = Map.of("PATH", home + File.pathSeparator + System.getenv("PATH"));
+        assertThat(finish(start(onPath, launcher, report)).out()).contains(" link report ");
+    }
+
+    @Test
+    void aJavaThatIsTooOldIsNamed() throws Exception {
+        Path java = Files.writeString(Files.createDirectory(work.resolve("bin")).resolve("java"), "#!/bin/sh\n");
+        Files.setPosixFilePermissions(java, PosixFilePermissions.fromString("rwx------"));
+        Map<String, Integer> statuses = Map.of("1.8.0_452", 3, "11.0.27", 3, "16", 3, "17", 0, "21.0.7", 0);
+        for (String version : statuses.keySet()) {
+            Files.writeString(work.resolve("release"), "JAVA_VERSION=\"" + version + "\"\n");
+            Invocation run = finish(start(Map.of("JAVA_HOME", work.toString()), launcher, "--version"));
+            assertThat(run.status()).as(version).isEqualTo(statuses.get(version));
+            assertThat(run.err().contains("older than Java 17")).isEqualTo(run.status() != 0);
+        }
+    }
+
+    @Test
     void javaOptionsOverrideTheLaunchers() throws Exception {
         Map<String, String> options =
                 Map.of("OIDPROXY_JAVA_OPTS", "-Xmx48m -XX:+UseParallelGC -XX:+PrintCommandLineFlags");
