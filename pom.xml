@@ -25,6 +25,7 @@
     <module>sources</module>
     <module>proxy</module>
     <module>cli</module>
+    <module>deploy</module>
     <module>bench</module>
   </modules>
 

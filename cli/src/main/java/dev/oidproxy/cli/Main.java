@@ -42,8 +42,7 @@ public final class Main {
     }
 
     static int run(PrintWriter out, PrintWriter err, String... args) {
-        CommandLine line = new CommandLine(new Main());
-        commandsFor(args).forEach(line::addSubcommand);
+        CommandLine line = commandLine(args);
         Converters.register(line);
         line.setOut(out)
                 .setErr(err)
@@ -64,6 +63,13 @@ public final class Main {
         } finally {
             err.flush();
         }
+    }
+
+    /** With no arguments it has every command, from which the build makes the man page and the completion. */
+    static CommandLine commandLine(String... args) {
+        CommandLine line = new CommandLine(new Main());
+        commandsFor(args).forEach(line::addSubcommand);
+        return line;
     }
 
     /** Only the command that was asked for, if any: reading every command's options is most of the time to start. */
