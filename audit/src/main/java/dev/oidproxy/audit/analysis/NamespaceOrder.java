@@ -161,7 +161,7 @@ final class NamespaceOrder {
         if (late > 0) {
             return Summary.Order.MIXED;
         }
-        return compared == 0 || unseen > 0 || leftOut > 0 ? Summary.Order.UNKNOWN : Summary.Order.KEPT;
+        return compared == 0 || unseen > 0 || leftOut > 0 || !timed ? Summary.Order.UNKNOWN : Summary.Order.KEPT;
     }
 
     private Tally<LateCause> causes() {

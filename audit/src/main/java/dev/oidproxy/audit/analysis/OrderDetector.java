@@ -23,7 +23,7 @@ final class OrderDetector implements Detector {
     private final GeneratorDetector generators;
     private final Observer observer;
     private final Map<String, NamespaceOrder> namespaces = new HashMap<>();
-    private final NamespaceOrder others = new NamespaceOrder("(other namespaces)");
+    private final NamespaceOrder others = new NamespaceOrder(Summary.NamespaceRow.OTHERS);
     private final List<Reader> losers = new ArrayList<>();
     private NamespaceOrder latest = others;
 

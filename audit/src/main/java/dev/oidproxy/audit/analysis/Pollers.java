@@ -2,37 +2,40 @@ package dev.oidproxy.audit.analysis;
 
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.internal.reader.Reader;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Who polled each namespace, and what they missed. */
 final class Pollers {
-    private final Map<String, Set<String>> names = new HashMap<>();
-    private final Map<String, Summary.Missed> missed = new HashMap<>();
+    private final Map<String, List<Reader>> byNamespace;
 
     /** @param readers may name one twice */
     Pollers(List<Reader> readers) {
-        readers.stream().distinct().filter(Reader::isPoller).forEach(this::add);
+        byNamespace =
+                readers.stream().distinct().filter(Reader::isPoller).collect(Collectors.groupingBy(Reader::sourceNs));
     }
 
     List<String> names(String ns) {
-        return List.copyOf(names.getOrDefault(ns, Set.of()));
+        return names(byNamespace.getOrDefault(ns, List.of()).stream());
     }
 
     Summary.@Nullable Missed missed(String ns) {
-        return missed.get(ns);
+        List<Reader> readers = byNamespace.get(ns);
+        if (readers == null) {
+            return null;
+        }
+        long certain = readers.stream().mapToLong(Reader::certainMisses).sum();
+        long all = readers.stream().mapToLong(Reader::misses).sum();
+        return new Summary.Missed(certain, all - certain, names(readers.stream().filter(one -> one.misses() > 0)));
     }
 
-    private void add(Reader reader) {
-        names.computeIfAbsent(reader.sourceNs(), unused -> new TreeSet<>()).add(Words.reader(reader.client()));
-        long certain = reader.certainMisses();
-        missed.merge(
-                reader.sourceNs(),
-                new Summary.Missed(certain, reader.misses() - certain),
-                (one, other) -> new Summary.Missed(one.certain() + other.certain(), one.possible() + other.possible()));
+    private static List<String> names(Stream<Reader> readers) {
+        return readers.map(reader -> Words.reader(reader.client()))
+                .distinct()
+                .sorted()
+                .toList();
     }
 }

@@ -39,7 +39,7 @@ public record Summary(
 
     /** Whether the ids of a namespace came in rising order. */
     public enum Order {
-        /** None that was compared came late, but not all could be compared. */
+        /** None came late, but not all could be compared, or the source may have sorted them. */
         UNKNOWN,
         /** Its ids carry no time. */
         UNORDERED,
@@ -47,8 +47,12 @@ public record Summary(
         MIXED
     }
 
-    /** Documents that pollers went past, counted once for each. */
-    public record Missed(long certain, long possible) {}
+    /**
+     * Documents that pollers went past, counted once for each.
+     *
+     * @param readers those pollers that missed any
+     */
+    public record Missed(long certain, long possible, List<String> readers) {}
 
     /**
      * @param lag null if no write was overtaken or nothing is known of that; {@code lagKnown} tells which
@@ -76,6 +80,9 @@ public record Summary(
             long beyondLag,
             List<String> pollers,
             @Nullable Missed missed) {
+        /** The name of the row that namespaces share when there are too many. Their order is not checked. */
+        public static final String OTHERS = "(other namespaces)";
+
         public NamespaceRow(
                 String ns,
                 long documents,

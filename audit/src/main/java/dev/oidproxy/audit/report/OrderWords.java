@@ -3,6 +3,7 @@ package dev.oidproxy.audit.report;
 import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.audit.analysis.Summary.NamespaceRow;
+import java.util.List;
 import java.util.Locale;
 
 /** What is known of a namespace's order, lag and readers, in the same words for every form of the report. */
@@ -13,19 +14,29 @@ final class OrderWords {
         if (row.order() == Summary.Order.UNORDERED) {
             return "None: its ids carry no usable time.";
         }
+        if (row.ns().equals(NamespaceRow.OTHERS)) {
+            return "Unknown: it was not checked.";
+        }
         if (row.compared() == 0) {
             return row.unseen() > 0
                     ? "Unknown: the server made its ids and did not tell them."
                     : "Unknown: no ObjectId was stored.";
         }
+        boolean inDoubt = row.order() == Summary.Order.UNKNOWN;
         String text = row.late() == 0
-                ? "None of " + Words.count(row.compared(), "id") + " came after a higher one."
+                ? (inDoubt ? "Unknown, though none of " : "None of ") + Words.count(row.compared(), "id")
+                        + " came after a higher one."
                 : "Mixed: %s, %s (%s)."
                         .formatted(
                                 Words.count(row.inversions(), "inversion"),
                                 Words.count(row.late(), "late id"),
                                 lateShare(row));
-        text += row.unseen() == 0 ? "" : " Unknown for " + Words.count(row.unseen(), "id") + " that the server made.";
+        text += inDoubt && row.unseen() + row.leftOut() == 0
+                ? " They may have been sorted since they were written."
+                : "";
+        text += row.unseen() == 0
+                ? ""
+                : " Not compared with " + Words.count(row.unseen(), "id") + " that the server made.";
         text += row.leftOut() == 0
                 ? ""
                 : " Not compared with the " + Words.number(row.leftOut()) + " of other applications.";
@@ -77,15 +88,22 @@ final class OrderWords {
                     ? "No reader that pages by _id was seen."
                     : "This source does not show readers.";
         }
-        String who = row.pollers().size() <= 2
-                ? String.join(" and ", row.pollers())
-                : row.pollers().get(0) + " and " + (row.pollers().size() - 1) + " more";
-        if (missed.certain() + missed.possible() == 0) {
-            return who + " paged by _id, and no miss was seen"
+        if (missed.readers().isEmpty()) {
+            return some(row.pollers()) + " paged by _id, and no miss was seen"
                     + (row.leftOut() > 0 ? " among the selected documents." : ".");
         }
-        return "%s paged by _id, and missed %s for certain and %s possibly."
-                .formatted(who, Words.count(missed.certain(), "document"), Words.number(missed.possible()));
+        int others = row.pollers().size() - missed.readers().size();
+        return "%s paged by _id, and missed %s for certain and %s possibly%s.%s"
+                .formatted(
+                        some(missed.readers()),
+                        Words.count(missed.certain(), "document"),
+                        Words.number(missed.possible()),
+                        missed.readers().size() > 1 ? ", counted once for each reader" : "",
+                        others > 0 ? " No miss was seen of " + Words.count(others, "other poller") + "." : "");
+    }
+
+    private static String some(List<String> names) {
+        return names.size() <= 2 ? String.join(" and ", names) : names.get(0) + " and " + (names.size() - 1) + " more";
     }
 
     static String span(Summary.Lag lag) {
@@ -100,7 +118,7 @@ final class OrderWords {
                 : (lag.id() == null ? ", from " : " from ") + Page.sender(lag.app(), lag.client());
         String end = lag.transaction() || sender.isEmpty() ? "committed" : "acknowledged";
         String aim = exceptions ? " to lose no id with a recent time" : " to lose nothing";
-        return "A reader paging by _id had to stay %s%s behind%s. That is set by %s%s, %s at %s."
+        return "A reader paging by _id had to stay %s%s behind%s. That is set by %s%s, %s at %s UTC."
                 .formatted(
                         whole ? "" : "at least ",
                         span(lag),

@@ -125,6 +125,10 @@ public final class Report {
         return reading.coverage.kind() == Coverage.Kind.LOG;
     }
 
+    boolean comparedWithCopy() {
+        return !commands.copy().isEmpty();
+    }
+
     boolean timed() {
         return reading.timed;
     }

@@ -133,13 +133,18 @@ final class Selected implements EventSink {
         return time >= from && time < to;
     }
 
-    /** Readers of any application stay, since they may have missed the documents of those selected. */
+    /** Readers and drops of any application stay, since they bear on the documents of those selected. */
     private boolean includes(Event event) {
         if (event instanceof Event.Poll poll) {
             return hasPlace(poll.ns(), poll.time());
         }
         if (event instanceof Event.Unfenced read) {
             return hasPlace(read.ns(), read.time());
+        }
+        if (event instanceof Event.Drop drop) {
+            boolean source = drop.wholeDatabase() || namespaces.match(drop.ns());
+            boolean target = drop.renamedTo() != null && namespaces.match(drop.renamedTo());
+            return (source || target) && covers(drop.time());
         }
         if (event instanceof Event.Unread unread) {
             return hasApp(unread.client()) && covers(unread.time());

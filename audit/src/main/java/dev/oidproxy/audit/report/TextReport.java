@@ -95,6 +95,8 @@ public final class TextReport {
             if (finding != null && kinds.size() < NEXT_STEPS && kinds.add(finding.kind())) {
                 if (kinds.size() == 1) {
                     page.heading("What to do");
+                } else {
+                    page.blank();
                 }
                 page.paragraph(0, finding.advice());
                 commands(finding, 2);
@@ -177,7 +179,8 @@ public final class TextReport {
         boolean dated = finding.first().isAfter(Instant.EPOCH);
         page.item(
                 "count",
-                Words.number(finding.count()) + (dated ? ", " + Times.period(finding.first(), finding.last()) : ""));
+                Words.number(finding.count())
+                        + (dated ? ", " + Times.period(finding.first(), finding.last()) + " UTC" : ""));
         if (!finding.apps().isEmpty()) {
             page.item("concerns", String.join(", ", finding.apps()));
         }

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,40 +47,54 @@ record Verdict(Tone tone, List<Line> lines) {
         report.notes().forEach(note -> lines.add(new Line(note, null)));
         List<Line> risks = risks(report);
         lines.addAll(risks);
-        boolean whole = report.timed() && report.summary().namespaces().stream().allMatch(Verdict::isKnown);
+        boolean lossUnknown =
+                !report.showsReaders() && !report.comparedWithCopy() && (!report.timed() || !risks.isEmpty());
         if (report.summary().documents() == 0) {
             lines.add(new Line("Nothing was reviewed: no document was found.", null));
+        } else if (lossUnknown) {
+            String lead = faults.isEmpty() ? noFault(report) + ", but this" : "This";
+            lines.add(new Line(
+                    lead + " source cannot show whether a reader lost any documents. To find out, give the reader's"
+                            + " copy with --copy.",
+                    null));
         } else if (faults.isEmpty()) {
-            lines.add(new Line(noFault(report, !risks.isEmpty(), whole), null));
+            lines.add(new Line(noFault(report) + (risks.isEmpty() ? ofOrder(report) : "") + ".", null));
         }
         if (!report.ignored().isEmpty()) {
             Map<Kind, Long> kinds = report.ignored().stream()
                     .collect(Collectors.groupingBy(Finding::kind, TreeMap::new, Collectors.counting()));
             lines.add(new Line("Findings left out by --ignore: " + Words.tally(kinds, Text::label) + ".", null));
         }
-        Tone tone;
-        if (faults.stream().anyMatch(Verdict::isGrave)) {
-            tone = Tone.ERROR;
-        } else if (report.has(Finding.Severity.WARNING)) {
-            tone = Tone.WARNING;
-        } else if (!faults.isEmpty() || !risks.isEmpty() || !report.ignored().isEmpty()) {
-            tone = Tone.CAUTION;
-        } else {
-            tone = whole && report.summary().documents() > 0 ? Tone.FINE : Tone.UNKNOWN;
-        }
-        return new Verdict(tone, lines);
+        return new Verdict(tone(report, faults, !risks.isEmpty()), lines);
     }
 
     /** The findings in the order in which they matter to a person. */
     static List<Finding> lossesFirst(Report report) {
         return report.summary().findings().stream()
-                .sorted(Comparator.comparing(
-                        finding -> !isLoss(finding) || finding.severity() == Finding.Severity.INFO))
+                .sorted(Comparator.comparing((Finding finding) -> !isHarmfulLoss(finding))
+                        .thenComparing(finding -> !isGrave(finding)))
                 .toList();
+    }
+
+    private static Tone tone(Report report, List<Finding> faults, boolean risky) {
+        if (faults.stream().anyMatch(Verdict::isGrave)) {
+            return Tone.ERROR;
+        }
+        if (report.has(Finding.Severity.WARNING)) {
+            return Tone.WARNING;
+        }
+        if (!faults.isEmpty() || risky || !report.ignored().isEmpty()) {
+            return Tone.CAUTION;
+        }
+        return unknown(report).isEmpty() && hasCompared(report) ? Tone.FINE : Tone.UNKNOWN;
     }
 
     private static boolean isLoss(Finding finding) {
         return finding.kind() == Kind.MISSED_BY_READER || finding.kind() == Kind.MISSING_FROM_COPY;
+    }
+
+    private static boolean isHarmfulLoss(Finding finding) {
+        return isLoss(finding) && finding.severity() != Finding.Severity.INFO;
     }
 
     private static boolean isGrave(Finding finding) {
@@ -89,13 +102,18 @@ record Verdict(Tone tone, List<Line> lines) {
                 || (finding.details().get("certain") instanceof Long certain && certain > 0);
     }
 
-    private static boolean isKnown(NamespaceRow row) {
-        return row.order() == Summary.Order.KEPT
-                || (row.compared() + row.unseen() + row.leftOut() == 0 && !hasNoOrder(row));
+    private static boolean hasCompared(Report report) {
+        return report.summary().namespaces().stream().anyMatch(row -> row.compared() > 0);
     }
 
-    private static boolean hasNoOrder(NamespaceRow row) {
-        return row.order() == Summary.Order.UNORDERED;
+    /** The namespaces that have ObjectIds, or may have, whose order is not known. */
+    private static List<String> unknown(Report report) {
+        return report.summary().namespaces().stream()
+                .filter(row -> row.order() == Summary.Order.UNKNOWN)
+                .filter(row -> row.compared() + row.unseen() + row.leftOut() > 0
+                        || row.ns().equals(NamespaceRow.OTHERS))
+                .map(NamespaceRow::ns)
+                .toList();
     }
 
     private static List<Line> headlines(List<Finding> findings) {
@@ -135,9 +153,8 @@ record Verdict(Tone tone, List<Line> lines) {
         List<NamespaceRow> risky = report.summary().namespaces().stream()
                 .filter(row -> row.order() == Summary.Order.MIXED || row.lag() != null)
                 .filter(row -> findings.stream()
-                        .noneMatch(finding -> isLoss(finding)
-                                && finding.severity() != Finding.Severity.INFO
-                                && finding.namespaces().contains(row.ns())))
+                        .noneMatch(finding ->
+                                isHarmfulLoss(finding) && finding.namespaces().contains(row.ns())))
                 .filter(row -> lateIds(report.ignored(), row) == null)
                 .sorted(Comparator.comparingLong(NamespaceRow::late).reversed())
                 .toList();
@@ -159,7 +176,7 @@ record Verdict(Tone tone, List<Line> lines) {
     }
 
     private static String risk(Report report, NamespaceRow row) {
-        String place = row.ns().equals(Arrival.NO_NAMESPACE) ? "the list" : row.ns();
+        String place = place(row.ns());
         String fact = row.late() == 0
                 ? "Writes to " + place + " overlapped, so ids may have become visible out of order."
                 : "Order is mixed in %s: %s of %s (%s) came after a higher one."
@@ -171,37 +188,34 @@ record Verdict(Tone tone, List<Line> lines) {
         boolean lagIsEnough = row.lagKnown() && row.beyondLag() + row.unordered() == 0;
         String unless =
                 row.lag() != null && lagIsEnough ? " unless it stays " + OrderWords.span(row.lag()) + " behind" : "";
-        return fact + " A reader that pages by _id is at risk" + unless + ". " + OrderWords.readers(report, row);
+        String readers = report.showsReaders() ? " " + OrderWords.readers(report, row) : "";
+        return fact + " A reader that pages by _id is at risk" + unless + "." + readers;
     }
 
-    private static String noFault(Report report, boolean afterRisks, boolean whole) {
-        Summary summary = report.summary();
+    private static String noFault(Report report) {
         boolean selected = !report.selection().equals(Selection.ALL);
-        String found = "No " + (report.ignored().isEmpty() ? "" : "other ") + "fault was found in "
-                + Words.count(summary.documents(), selected ? "selected document" : "document");
-        if (afterRisks
-                || summary.namespaces().stream()
-                        .anyMatch(row -> row.late() > 0 || row.lag() != null || hasNoOrder(row))) {
-            return found + ".";
+        return "No " + (report.ignored().isEmpty() ? "" : "other ") + "fault was found in "
+                + Words.count(report.summary().documents(), selected ? "selected document" : "document");
+    }
+
+    /** A clause to follow {@link #noFault}. Of a risk that was ignored it says nothing. */
+    private static String ofOrder(Report report) {
+        List<String> unknown = unknown(report);
+        if (!unknown.isEmpty()) {
+            String more = unknown.size() > NAMED ? " and " + (unknown.size() - NAMED) + " more" : "";
+            return ", but the order of ids is unknown in "
+                    + unknown.stream().limit(NAMED).map(Verdict::place).collect(Collectors.joining(", "))
+                    + more;
         }
-        if (!report.timed()) {
-            return found + ", but this source cannot show whether a reader lost any.";
+        if (report.summary().namespaces().stream()
+                .anyMatch(row -> row.late() + row.unordered() > 0 || row.lag() != null)) {
+            return "";
         }
-        if (whole) {
-            boolean compared = summary.namespaces().stream().anyMatch(row -> row.compared() > 0);
-            return found + (compared ? ", and no id came after a higher one." : ", but none has a stored ObjectId.");
-        }
-        List<String> unknown = summary.namespaces().stream()
-                .filter(row -> !isKnown(row))
-                .map(NamespaceRow::ns)
-                .toList();
-        String names = Stream.concat(
-                        unknown.stream().limit(NAMED),
-                        unknown.size() > NAMED
-                                ? Stream.of("and " + (unknown.size() - NAMED) + " more")
-                                : Stream.empty())
-                .collect(Collectors.joining(", "));
-        return found + ", but the order of ids is unknown in " + names + ".";
+        return hasCompared(report) ? ", and no id came after a higher one" : ", but none has a stored ObjectId";
+    }
+
+    private static String place(String ns) {
+        return ns.equals(Arrival.NO_NAMESPACE) ? "the list" : ns;
     }
 
     static String sentence(String text) {

@@ -86,11 +86,15 @@ final class Traffic {
     Analysis play(Limits limits, Observer observer) {
         Analysis analysis = new Analysis(limits, observer);
         Pipeline pipeline = new Pipeline(Limits.REPORT, analysis);
+        feed(pipeline);
+        pipeline.drain();
+        return analysis;
+    }
+
+    void feed(Pipeline pipeline) {
         events.stream()
                 .sorted(Comparator.comparingLong(Traffic::place))
                 .forEach(event -> pipeline.entry(new Entry(proxyOf.apply(event), event)));
-        pipeline.drain();
-        return analysis;
     }
 
     /** A test that sets the clock back gives the true time as the sequence number. */

@@ -24,14 +24,16 @@ public final class Rule {
         return finding -> finding.kind() == kind;
     }
 
-    /** {@code KIND} or {@code KIND:PATTERN}. */
+    /** Kinds with commas between them, and then perhaps a colon and a pattern, in which a comma is only a comma. */
     public static Predicate<Finding> ignore(String text) {
         String[] parts = text.split(":", 2);
-        Finding.Kind kind = kind(parts[0], "a kind of finding");
+        List<Finding.Kind> kinds = Arrays.stream(parts[0].split(",", -1))
+                .map(word -> kind(word, "a kind of finding"))
+                .toList();
         if (parts.length == 2 && parts[1].isEmpty()) {
             throw new IllegalArgumentException("'" + text + "' has no subject after its colon");
         }
-        return finding -> finding.kind() == kind && (parts.length == 1 || isAbout(finding, parts[1]));
+        return finding -> kinds.contains(finding.kind()) && (parts.length == 1 || isAbout(finding, parts[1]));
     }
 
     /** Generators change with every start, so an application or a namespace can stand for one if it shares it with no other. */

@@ -1,8 +1,8 @@
 package dev.oidproxy.sources.internal.files;
 
+import dev.oidproxy.audit.IdType;
 import dev.oidproxy.audit.internal.lists.BadFile;
 import dev.oidproxy.audit.internal.lists.StoredId;
-import dev.oidproxy.audit.IdType;
 import dev.oidproxy.audit.internal.pipeline.Coverage;
 import dev.oidproxy.audit.internal.pipeline.Pipeline;
 import java.io.IOException;
@@ -99,14 +99,17 @@ final class Dump {
                     incomplete.remove(ns);
                 }
                 boolean read = wanted.test(ns);
-                for (RawBsonDocument document = stream.nextInBlock(); document != null; document = stream.nextInBlock()) {
+                for (RawBsonDocument document = stream.nextInBlock();
+                        document != null;
+                        document = stream.nextInBlock()) {
                     if (read) {
                         accept(ns, document);
                     }
                 }
             }
             if (!incomplete.isEmpty()) {
-                throw stream.bad("the archive is cut short before the end of " + incomplete.iterator().next());
+                throw stream.bad("the archive is cut short before the end of "
+                        + incomplete.iterator().next());
             }
         });
     }
@@ -127,8 +130,9 @@ final class Dump {
             return namespaces.stream().filter(OPLOGS::contains).findFirst().orElseThrow()::equals;
         }
         if (hasOplog) {
-            notes.add("The dump's oplog was left out, and with it any insert made while the dump ran. To review it, give"
-                    + " its .bson file alone.");
+            notes.add(
+                    "The dump's oplog was left out, and with it any insert made while the dump ran. To review it, give"
+                            + " its .bson file alone.");
         }
         if (namespaces.stream().anyMatch(ns -> ns.contains(".system.buckets."))) {
             notes.add("Time-series collections were left out: a dump has their buckets, not their documents.");

@@ -1,8 +1,8 @@
 package dev.oidproxy.sources.internal.files;
 
+import dev.oidproxy.audit.internal.Packing;
 import dev.oidproxy.audit.internal.lists.BadFile;
 import dev.oidproxy.audit.internal.lists.TextFile;
-import dev.oidproxy.audit.internal.Packing;
 import dev.oidproxy.audit.internal.pipeline.Pipeline;
 import dev.oidproxy.audit.internal.pipeline.Source;
 import java.io.BufferedInputStream;
@@ -100,6 +100,7 @@ public final class IdFiles {
     }
 
     private static BadFile damaged(String name, long position) {
-        return BadFile.atByte(name, position, "it cannot be read or unpacked from here on, so it is damaged or cut short");
+        return BadFile.atByte(
+                name, position, "it cannot be read or unpacked from here on, so it is damaged or cut short");
     }
 }

@@ -28,7 +28,8 @@ final class IdValues {
     static StoredId read(BsonReader reader) {
         BsonType type = reader.getCurrentBsonType();
         if (type == BsonType.OBJECT_ID) {
-            return new StoredId(IdType.OBJECT_ID, Oid.parse(reader.readObjectId().toHexString()));
+            return new StoredId(
+                    IdType.OBJECT_ID, Oid.parse(reader.readObjectId().toHexString()));
         }
         if (type == BsonType.STRING) {
             return StoredId.of(Oid.isHex(reader.readString()) ? IdType.HEX_STRING : IdType.STRING);

@@ -1,11 +1,10 @@
 package dev.oidproxy.sources.internal.files;
 
-import dev.oidproxy.audit.internal.lists.StoredId;
-import dev.oidproxy.audit.internal.lists.TextFile;
-import java.util.Optional;
 import static dev.oidproxy.audit.internal.pipeline.Arrival.NO_NAMESPACE;
 
 import dev.oidproxy.audit.IdType;
+import dev.oidproxy.audit.internal.lists.StoredId;
+import dev.oidproxy.audit.internal.lists.TextFile;
 import dev.oidproxy.audit.internal.pipeline.Coverage;
 import dev.oidproxy.audit.internal.pipeline.Pipeline;
 import dev.oidproxy.objectid.Oid;
@@ -17,6 +16,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /** Gives a pipeline the ids of a text, and holds back those whose meaning only the end of the file shows. */
 final class ListedIds implements TextFile.Listener, Closeable {
