@@ -4,6 +4,7 @@ import dev.oidproxy.audit.Text;
 import dev.oidproxy.config.SettingsException;
 import dev.oidproxy.config.Spelling;
 import dev.oidproxy.sources.internal.Passwords;
+import dev.oidproxy.sources.internal.recover.Refusal;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -39,7 +40,7 @@ final class Failures {
         Throwable failure = thrown instanceof UncheckedIOException unchecked ? unchecked.getCause() : thrown;
         if (failure instanceof StandardOutput.Closed) {
             return Exit.OK;
-        } else if (failure instanceof SettingsException) {
+        } else if (failure instanceof SettingsException || failure instanceof Refusal) {
             return say(command, String.valueOf(failure.getMessage()), Exit.USAGE);
         } else if (failure instanceof NoSuchFileException missing && missing.getReason() == null) {
             return say(command, missing.getFile() + ": no such file or directory", Exit.COULD_NOT_RUN);

@@ -6,6 +6,7 @@ import java.util.function.DoubleConsumer;
 /** A line on standard error that shows how much of a log has been read. Only a terminal gets it. */
 final class Progress implements DoubleConsumer, AutoCloseable {
     private static final int BAR = 30;
+    private static final String BLANK = "\r" + " ".repeat(BAR + "Reading [] 100%".length()) + "\r";
 
     private final PrintWriter err;
     private final boolean terminal;
@@ -19,6 +20,11 @@ final class Progress implements DoubleConsumer, AutoCloseable {
     Progress(PrintWriter err, boolean terminal) {
         this.err = err;
         this.terminal = terminal;
+    }
+
+    /** What a line must begin with if a bar may be in its place. */
+    static String clearing() {
+        return Boolean.getBoolean("oidproxy.terminal") ? BLANK : "";
     }
 
     @Override
@@ -35,7 +41,7 @@ final class Progress implements DoubleConsumer, AutoCloseable {
     @Override
     public void close() {
         if (shown >= 0) {
-            err.print("\r" + " ".repeat(BAR + "Reading [] 100%".length()) + "\r");
+            err.print(BLANK);
             err.flush();
         }
     }

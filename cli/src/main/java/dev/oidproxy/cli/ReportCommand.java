@@ -1,38 +1,41 @@
 package dev.oidproxy.cli;
 
+import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.analysis.Finding;
-import dev.oidproxy.audit.log.IdList;
+import dev.oidproxy.audit.internal.listing.Caveats;
+import dev.oidproxy.audit.internal.listing.Listing;
+import dev.oidproxy.audit.internal.pipeline.Arrival;
+import dev.oidproxy.audit.internal.pipeline.EventSink;
 import dev.oidproxy.audit.report.HtmlReport;
 import dev.oidproxy.audit.report.JsonReport;
 import dev.oidproxy.audit.report.Report;
-import dev.oidproxy.audit.report.Review;
 import dev.oidproxy.audit.report.Selection;
 import dev.oidproxy.audit.report.TextReport;
 import dev.oidproxy.config.internal.SealKeys;
-import dev.oidproxy.objectid.TimeText;
+import dev.oidproxy.sources.internal.DatabaseUri;
+import dev.oidproxy.sources.internal.recover.Asked;
+import dev.oidproxy.sources.internal.recover.Copy;
+import dev.oidproxy.sources.internal.recover.Recovery;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.security.PublicKey;
-import java.time.Instant;
-import java.time.ZoneOffset;
+import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 @Command(
         name = "report",
-        description = "Review an audit log, or a plain list of ids.",
-        footer =
-                "%nA time is 2026-01-31, '2026-01-31 09:30', 2026-01-31T09:30:00+02:00 or epoch seconds; UTC unless told.")
+        description = "Review the ids of an audit log, a running database, or a file.",
+        footer = Narrowing.FOOTER)
 @SuppressWarnings("NullAway.Init")
 final class ReportCommand implements Callable<Integer> {
     enum Format {
@@ -44,43 +47,20 @@ final class ReportCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Parameters(
-            arity = "0..*",
-            paramLabel = "DIR",
-            description = "Audit directories or files, read as one log. - is standard input.")
-    private List<Path> logs = new ArrayList<>();
-
-    @Option(
-            names = "--ids",
-            paramLabel = "FILE",
-            description = "Review a list of ids instead: one a line, or from mongoexport. - is standard input.")
-    private @Nullable Path ids;
+    @Mixin
+    private Subject subject;
 
     @Option(names = "--format", paramLabel = "text|json|html", description = "Text by default.")
     private Format format = Format.TEXT;
 
     @Mixin
+    private Narrowing narrowing;
+
+    @Mixin
+    private CopyOptions copy;
+
+    @Mixin
     private Gate gate;
-
-    @Option(
-            names = {"--ns", "--namespace"},
-            paramLabel = "DB.COLLECTION",
-            split = ",",
-            description = "Only these namespaces; * stands for any text and ? for a character.")
-    private List<String> namespaces = new ArrayList<>();
-
-    @Option(
-            names = "--app",
-            paramLabel = "NAME",
-            description =
-                    "Only the writes of this application; repeatable, and * stands for any text and ? for a character.")
-    private List<String> apps = new ArrayList<>();
-
-    @Option(names = "--from", paramLabel = "TIME", description = "Only what arrived at or after this time.")
-    private @Nullable String from;
-
-    @Option(names = "--to", paramLabel = "TIME", description = "Only what arrived before this time.")
-    private @Nullable String to;
 
     @Option(
             names = "--public-key",
@@ -91,11 +71,10 @@ final class ReportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Report report = review(selection());
+        Report report = review(narrowing.selection()).advising(subject.words(), copy.words());
         boolean unproven = !keyFiles.isEmpty()
                 && report.summary().findings().stream().anyMatch(finding -> finding.kind() == Finding.Kind.LOG_ALTERED);
-        boolean failed = unproven || gate.fails(report);
-        return Exit.after(() -> print(gate.narrow(report)), failed ? Exit.FOUND : Exit.OK);
+        return Exit.after(() -> print(gate.narrow(report)), unproven || gate.fails(report) ? Exit.FOUND : Exit.OK);
     }
 
     private void print(Report report) throws IOException {
@@ -108,45 +87,39 @@ final class ReportCommand implements Callable<Integer> {
     }
 
     private Report review(Selection selection) throws IOException {
-        Path list = ids;
-        if (logs.isEmpty() == (list == null)) {
-            throw usage("give either audit directories or --ids FILE");
+        subject.check(selection);
+        List<PublicKey> keys = keys();
+        if (!copy.isGiven()) {
+            return subject.review(selection, selection, keys, new EventSink() {
+                @Override
+                public void ids(Arrival ids) {
+                    if (!selection.namespaces().isEmpty() && ids.ns().equals(Arrival.NO_NAMESPACE)) {
+                        throw new ParameterException(spec.commandLine(), "this list has no namespaces; leave out --ns");
+                    }
+                }
+            });
         }
-        if (list == null) {
-            List<PublicKey> keys = keyFiles.stream()
-                    .map(file -> SealKeys.publicKey("--public-key", file))
-                    .toList();
-            try (Progress progress = new Progress(spec.commandLine().getErr())) {
-                return Review.ofLogs(logs, selection, progress, keys);
-            }
+        DatabaseUri database = subject.database();
+        Recovery recovery = new Recovery(
+                new Asked(selection, EnumSet.allOf(Outcome.class)),
+                database == null ? null : new Recovery.Home(database, true),
+                Caveats.unspoken());
+        try (Copy other = copy.open(subject)) {
+            return recovery.compare(
+                    (needed, alongside) -> subject.review(selection, needed, keys, alongside),
+                    other,
+                    Listing.NOWHERE,
+                    InstantSource.system());
         }
-        if (!keyFiles.isEmpty()) {
-            throw usage("a list of ids has no seals; leave out --public-key");
-        }
-        if (!namespaces.isEmpty() || !apps.isEmpty()) {
-            throw usage("a list of ids has no namespaces or applications; leave out --ns and --app");
-        }
-        return Review.ofIds(
-                list.toString().equals("-")
-                        ? each -> IdList.read(System.in, "standard input", each)
-                        : each -> IdList.read(list, each),
-                selection);
     }
 
-    private Selection selection() {
-        Instant start = time(from);
-        Instant end = time(to);
-        if (start != null && end != null && !start.isBefore(end)) {
-            throw usage("--from must be earlier than --to");
+    private List<PublicKey> keys() {
+        if (!keyFiles.isEmpty() && !subject.isLog()) {
+            throw new ParameterException(
+                    spec.commandLine(), "a database or a list of ids has no seals; leave out --public-key");
         }
-        return new Selection(namespaces, apps, start, end);
-    }
-
-    private @Nullable Instant time(@Nullable String text) {
-        return text == null ? null : Converters.read(spec, "", () -> TimeText.parse(text, ZoneOffset.UTC));
-    }
-
-    private ParameterException usage(String message) {
-        return new ParameterException(spec.commandLine(), message);
+        return keyFiles.stream()
+                .map(file -> SealKeys.publicKey("--public-key", file))
+                .toList();
     }
 }

@@ -2,6 +2,8 @@ package dev.oidproxy.cli;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.List;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -12,6 +14,25 @@ record Invocation(int status, String out, String err) {
         StringWriter err = new StringWriter();
         int status = Main.run(new PrintWriter(out), new PrintWriter(err), args);
         return new Invocation(status, out.toString(), err.toString());
+    }
+
+    /** Runs a command that a finding advises. Its words must have no space in them. */
+    static Invocation advised(JsonNode finding, int number) {
+        String line = finding.get("commands").get(number).get("line").asString();
+        return of(Stream.of(line.replace("'", "").split(" ")).skip(1).toArray(String[]::new));
+    }
+
+    List<JsonNode> rows() {
+        return out.lines().map(JsonMapper.shared()::readTree).toList();
+    }
+
+    /** The first of its kind in a JSON report. */
+    JsonNode finding(String kind) {
+        return json().get("findings")
+                .valueStream()
+                .filter(finding -> finding.get("kind").asString().equals(kind))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("no " + kind + " in " + out + err));
     }
 
     JsonNode json() {

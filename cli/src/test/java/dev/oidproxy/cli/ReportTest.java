@@ -169,8 +169,12 @@ class ReportTest {
         InputStream in = System.in;
         try {
             System.setIn(new ByteArrayInputStream(twice.getBytes(StandardCharsets.UTF_8)));
-            assertThat(Invocation.of("report", "--ids", "-", "--fail-on", "error"))
-                    .isEqualTo(fromFile);
+            assertThat(Invocation.of("report", "--ids", "-", "--format", "json")
+                            .json()
+                            .get("findings"))
+                    .isEqualTo(Invocation.of("report", "--ids", file.toString(), "--format", "json")
+                            .json()
+                            .get("findings"));
         } finally {
             System.setIn(in);
         }

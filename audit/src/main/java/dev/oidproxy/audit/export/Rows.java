@@ -5,6 +5,8 @@ import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.PrintableJson;
 import dev.oidproxy.audit.Run;
 import dev.oidproxy.audit.Text;
+import dev.oidproxy.audit.internal.listing.Inserted;
+import dev.oidproxy.audit.internal.listing.Listing;
 import dev.oidproxy.audit.log.Timestamps;
 import dev.oidproxy.objectid.Oid;
 import java.io.Writer;
@@ -57,30 +59,61 @@ public final class Rows implements AutoCloseable {
     }
 
     /**
+     * Where a further column is {@code count}, documents whose ids are not known share one row. Like its result's type,
+     * this may change in any release.
+     */
+    public static Listing listing(Writer writer, Format format, List<String> furtherColumns) {
+        Rows rows = new Rows(writer, format, furtherColumns);
+        boolean counted = furtherColumns.contains("count");
+        return new Listing() {
+            @Override
+            public void add(Inserted documents, @Nullable Object... further) {
+                rows.write(
+                        documents,
+                        counted && !documents.hasKnownIds()
+                                ? 1
+                                : documents.run().count(),
+                        further);
+            }
+
+            @Override
+            public void finish() {
+                rows.close();
+            }
+        };
+    }
+
+    /**
      * Writes a row for each document of the run.
      *
      * @param further a value for each further column: text, a whole number or null
      */
     public void write(Event.Write write, Run run, @Nullable Object... further) {
+        write(Inserted.of(write, run, null), run.count(), further);
+    }
+
+    private void write(Inserted documents, int rows, @Nullable Object[] further) {
+        Run run = documents.run();
         Oid first = run.first();
-        Client client = write.client();
+        Client client = documents.client();
+        Long time = documents.time();
         @Nullable
         Object[] shared = {
             null,
-            write.ns(),
+            documents.ns(),
             Text.label(run.origin()),
             Text.label(run.outcome()),
             first == null ? null : Oid.generatorHex(first.generator()),
-            client.app(),
-            client.driver(),
-            client.address(),
-            timestamps.format(write.time())
+            client == null ? null : client.app(),
+            client == null ? null : client.driver(),
+            client == null ? null : client.address(),
+            time == null ? null : timestamps.format(time)
         };
         @Nullable Object[] row = Arrays.copyOf(shared, columns.size());
         System.arraycopy(further, 0, row, shared.length, further.length);
-        for (int i = 0; i < run.count(); i++) {
+        for (int i = 0; i < rows; i++) {
             row[0] = first == null ? null : first.plus(i).toString();
-            row(row, client.user());
+            row(row, client == null ? null : client.user());
         }
     }
 

@@ -1,31 +1,50 @@
 package dev.oidproxy.audit.report;
 
+import dev.oidproxy.audit.Client;
+import dev.oidproxy.audit.Entry;
+import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Outcome;
-import dev.oidproxy.audit.Run;
+import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Miss;
 import dev.oidproxy.audit.analysis.Observer;
 import dev.oidproxy.audit.export.Rows;
+import dev.oidproxy.audit.internal.listing.Caveats;
+import dev.oidproxy.audit.internal.listing.Inserted;
+import dev.oidproxy.audit.internal.listing.Listing;
 import dev.oidproxy.audit.internal.pipeline.LogSource;
 import dev.oidproxy.audit.internal.pipeline.Source;
 import dev.oidproxy.audit.log.LogReader;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.commons.io.FilenameUtils;
 
 /**
  * Lists the documents that pollers went past. The log is read twice: whether a reader is a poller, and whether it
  * came back for a document, shows only later.
  */
 public final class Misses {
-    private static final List<String> FURTHER_COLUMNS =
+    public static final List<String> FURTHER_COLUMNS =
             List.of("missed", "count", "from", "to", "reader", "readerHost", "bound");
 
-    private Misses() {}
+    private final Selection selection;
+    private final List<String> readers;
+    private final Set<Outcome> outcomes;
+    private boolean readerSeen;
+
+    /** @param readers patterns for an application's name, or for "name on host"; none at all selects every reader */
+    public Misses(Selection selection, List<String> readers, Set<Outcome> outcomes) {
+        this.selection = selection;
+        this.readers = readers;
+        this.outcomes = outcomes;
+    }
 
     /**
      * Writes a row for each document and reader, and one row with a count and a range for ids that the server made.
@@ -47,49 +66,73 @@ public final class Misses {
             Writer out,
             Consumer<Finding.Kind> faults)
             throws IOException {
+        List<String> warnings = new ArrayList<>();
+        new Misses(selection, List.of(), outcomes)
+                .list(logs, Rows.listing(out, format, FURTHER_COLUMNS), new Caveats(note -> {}, warnings::add, faults));
+        return warnings;
+    }
+
+    /** Like the types of its parameters, this may change in any release. */
+    public void list(List<Path> logs, Listing listing, Caveats caveats) throws IOException {
         try (LogReader log = LogReader.open(logs)) {
-            Source source = LogSource.of(log, entry -> {}, fraction -> {});
-            return write(source, selection, outcomes, new Rows(out, format, FURTHER_COLUMNS), faults);
+            list(LogSource.of(log, entry -> {}, fraction -> {}), listing, caveats);
         }
     }
 
-    private static List<String> write(
-            Source source, Selection selection, Set<Outcome> outcomes, Rows rows, Consumer<Finding.Kind> faults)
-            throws IOException {
-        Analysis hindsight = new Analysis(Observer.NONE);
-        Review.feed(source, selection, hindsight);
+    private void list(Source source, Listing listing, Caveats caveats) throws IOException {
+        // A reader may pass a selected document at another time, led by the documents of another application.
+        Selection namespaces = new Selection(selection.namespaces(), List.of(), null, null);
+        Analysis hindsight = new Analysis(new Observer() {
+            @Override
+            public void happened(Entry entry) {
+                readerSeen |= entry.event() instanceof Event.Poll poll && isSelected(poll.client());
+            }
+        });
+        Review.feed(source, namespaces, hindsight);
         List<Finding> findings = hindsight.finish().findings();
         findings.stream()
                 .map(Finding::kind)
                 .filter(Finding.Kind::concernsTheLog)
-                .forEach(faults);
+                .forEach(caveats::fault);
         if (findings.stream().anyMatch(finding -> finding.kind() == Finding.Kind.MISSED_BY_READER)) {
             Analysis again = new Analysis(new Observer() {
                 @Override
                 public void missed(Miss provisional) {
                     Miss miss = hindsight.inHindsight(provisional);
-                    if (miss != null && outcomes.contains(miss.run().outcome())) {
-                        write(miss, rows);
+                    if (miss != null && isSelected(miss)) {
+                        add(miss, listing);
                     }
                 }
             });
-            Review.feed(source, selection, again);
+            Review.feed(source, namespaces, again);
             again.finish();
         }
-        rows.close();
-        return Review.warnings(findings, hindsight);
+        Review.warnings(findings, hindsight).forEach(caveats::warn);
+        if (!readerSeen && !readers.isEmpty()) {
+            caveats.warn("no reader named " + String.join(" or ", readers) + " went by _id in what was selected");
+        }
+        listing.finish();
     }
 
-    private static void write(Miss miss, Rows rows) {
-        Run run = miss.run();
-        boolean range = run.first() == null;
-        rows.write(
-                miss.write().write(),
-                range ? run.slice(0, 1) : run,
-                miss.certain() ? "certain" : "possible",
-                range ? run.count() : 1,
-                range ? miss.low().toString() : null,
-                range ? miss.high().toString() : null,
+    private boolean isSelected(Miss miss) {
+        Event.Write write = miss.write().write();
+        return outcomes.contains(miss.run().outcome())
+                && selection.covers(write.time())
+                && selection.hasApp(write.client())
+                && isSelected(miss.reader());
+    }
+
+    private boolean isSelected(Client reader) {
+        return readers.isEmpty()
+                || readers.stream()
+                        .anyMatch(glob -> FilenameUtils.wildcardMatch(Words.reader(reader), glob)
+                                || FilenameUtils.wildcardMatch(Objects.requireNonNullElse(reader.app(), ""), glob));
+    }
+
+    private static void add(Miss miss, Listing listing) {
+        listing.addRanged(
+                Inserted.of(miss.write().write(), miss.run(), new Inserted.Range(miss.low(), miss.high())),
+                miss.certain(),
                 miss.reader().app(),
                 miss.reader().host(),
                 miss.bound().toString());

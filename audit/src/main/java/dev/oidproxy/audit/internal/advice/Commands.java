@@ -69,7 +69,7 @@ public record Commands(Coverage.Kind kind, List<String> source, List<String> cop
         }
         List<String> missed = List.of("--missed");
         List<Command> list = export("List what it lacks", missed, copy, ns, narrowing);
-        boolean database = kind != Coverage.Kind.LOG && source.size() == 1;
+        boolean database = kind != Coverage.Kind.LOG && kind != Coverage.Kind.FILE;
         List<Command> documents = database
                 ? export("Print those documents for mongoimport", missed, copy, ns, narrowing, List.of("--documents"))
                 : List.of();
