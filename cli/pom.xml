@@ -60,6 +60,13 @@
                     <exclude>META-INF/native-image/**</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <artifact>org.webjars.npm:uplot</artifact>
+                  <includes>
+                    <include>**/LICENSE</include>
+                    <include>**/*.min.*</include>
+                  </includes>
+                </filter>
                 <!-- Of BouncyCastle's 9 MB, only what reads a private key. PackagedKeysIT fails if a class is missing. -->
                 <filter>
                   <artifact>org.bouncycastle:*</artifact>
@@ -153,6 +160,12 @@
         <dependency>
           <groupId>dev.oidproxy</groupId>
           <artifactId>oidproxy-testkit</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-chrome-driver</artifactId>
+          <version>4.53.0</version>
           <scope>test</scope>
         </dependency>
       </dependencies>

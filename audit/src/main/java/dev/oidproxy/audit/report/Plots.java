@@ -1,145 +1,166 @@
 package dev.oidproxy.audit.report;
 
-import com.fasterxml.jackson.annotation.JsonFormat;
+import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
-import dev.oidproxy.audit.RecentMap;
+import dev.oidproxy.audit.analysis.Analysis;
+import dev.oidproxy.audit.analysis.Miss;
 import dev.oidproxy.audit.analysis.Observer;
+import dev.oidproxy.audit.internal.pipeline.Limits;
+import dev.oidproxy.audit.log.Settled;
+import dev.oidproxy.audit.report.Point.Stretch;
 import dev.oidproxy.objectid.Oid;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the points of the charts: a few thousand, however long the input is. */
+/**
+ * Collects what the page shows beyond the summary: the points of its charts, and who used which namespace. For one
+ * thread, which must also be the one that writes the page.
+ */
 final class Plots implements Observer {
-    private static final int NAMESPACES = 32;
-    private static final int GENERATORS = 256;
-    private static final int READERS = 4;
-    private static final int ORDER_POINTS = 4000;
-    private static final int CLOSE_UP_RUNS = 400;
-    private static final int COUNTER_POINTS = 400;
-    private static final int READER_POINTS = 1000;
-    private static final int WRAPS = 100;
+    private static final int APPS = 256;
 
-    /** @param place how many ids had arrived before it in its namespace */
-    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
-    record Point(long place, long millis, Oid id, String generator) {}
+    /** Namespaces that get a chart for a loss or a faulty generator, though the quota gave them none. */
+    private static final int FAULTY = 24;
 
-    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
-    record Position(long place, Oid bound) {}
+    private static final class Namespace {
+        final String name;
+        final Set<String> apps = new HashSet<>();
+        long ids;
 
-    /** @param closeUp the first and last id of each run, in the stretch that had the most late ones */
-    record OrderPlot(List<Point> points, List<Point> closeUp, Map<String, List<Position>> readers) {}
+        @Nullable
+        OrderSamples samples;
 
-    /** @param wraps the first id after each, with its time of arrival */
-    record CounterPlot(List<Point> points, List<Point> wraps) {}
-
-    private final SplittableRandom random = new SplittableRandom(1);
-    private final Map<String, Arrivals> namespaces = new HashMap<>();
-    private final RecentMap<String, Counter> generators = new RecentMap<>(GENERATORS);
-
-    private record Counter(Sample<Point> points, List<Point> wraps) {}
-
-    private record Stretch(long place, long time, Oid first, int count, String generator) {
-        Point point(int index) {
-            return new Point(place + index, time / 1000, first.plus(index), generator);
+        Namespace(String name) {
+            this.name = name;
         }
     }
 
-    private final class Arrivals {
-        final Sample<Point> points = new Sample<>(ORDER_POINTS, random);
-        final Map<String, Sample<Position>> readers = new TreeMap<>();
-        List<Stretch> worst = List.of();
-        List<Stretch> current = new ArrayList<>();
-        int worstLate = -1;
-        int currentLate;
+    private final SplittableRandom random = new SplittableRandom(1);
+    private final Map<String, Namespace> namespaces = new HashMap<>();
+    private final Map<String, OrderSamples.Plot> orders = new HashMap<>();
+    private final Quota quota = new Quota(16, 2);
+    private final OrderSamples.Seats seats = new OrderSamples.Seats();
+    private final Limits limits;
+    private final GeneratorSamples generators;
+    private int faulty;
 
-        void add(Stretch run, boolean late) {
-            points.offer(run.count(), run::point);
-            current.add(run);
-            currentLate += late ? 1 : 0;
-            if (current.size() == CLOSE_UP_RUNS) {
-                // A stretch in which every run is late shows nothing of what they are behind.
-                int mixed = Math.min(currentLate, CLOSE_UP_RUNS - currentLate);
-                if (mixed > worstLate) {
-                    worst = List.copyOf(current);
-                    worstLate = mixed;
-                }
-                current.clear();
-                currentLate = 0;
-            }
-        }
+    Plots() {
+        this(Limits.REPORT);
+    }
 
-        OrderPlot plot() {
-            Map<String, List<Position>> positions = new TreeMap<>();
-            readers.forEach((name, sample) -> positions.put(name, sample.kept()));
-            List<Point> closeUp = (Math.min(currentLate, current.size() - currentLate) > worstLate ? current : worst)
-                    .stream()
-                            .flatMap(run ->
-                                    IntStream.of(0, run.count() - 1).distinct().mapToObj(run::point))
-                            .toList();
-            return new OrderPlot(points.kept(), closeUp, positions);
-        }
+    /** @param limits those of the analysis that it observes */
+    Plots(Limits limits) {
+        this.limits = limits;
+        this.generators = new GeneratorSamples(limits, random);
     }
 
     @Override
     public void arrived(String ns, String generator, Oid first, int count, long time, boolean late) {
-        Arrivals arrivals = arrivals(ns);
-        Stretch run = new Stretch(arrivals == null ? 0 : arrivals.points.seen(), time, first, count, generator);
-        if (arrivals != null) {
-            arrivals.add(run, late);
+        Namespace namespace = namespace(ns);
+        if (namespace == null) {
+            return;
         }
-        counter(generator).points().offer(count, run::point);
+        Stretch run = new Stretch(namespace.ids, time, first, count, generator, namespace.name);
+        if (namespace.samples == null && quota.grants(namespace.ids + count)) {
+            begin(namespace);
+        }
+        namespace.ids += count;
+        if (namespace.samples != null) {
+            namespace.samples.add(run, late);
+        }
+        generators.add(run);
     }
 
     @Override
     public void wrapped(String generator, Oid after, long time, boolean inverted) {
-        Counter counter = counter(generator);
-        if (counter.wraps().size() < WRAPS) {
-            counter.wraps().add(new Point(counter.points().seen(), time / 1000, after, generator));
-        }
+        generators.wrapped(generator, after, time);
+    }
+
+    @Override
+    public void suspected(String generator) {
+        generators.suspected(generator);
+        generators.namespacesOf(generator).forEach(ns -> atFault(namespaces.get(ns)));
+    }
+
+    @Override
+    public void written(Settled settled) {
+        usedBy(settled.write().ns(), settled.write().client());
     }
 
     @Override
     public void happened(Entry entry) {
         if (entry.event() instanceof Event.Poll poll) {
-            Arrivals arrivals = arrivals(poll.ns());
-            String reader = Objects.requireNonNullElse(
-                    poll.client().app(), poll.client().host());
-            if (arrivals != null && (arrivals.readers.size() < READERS || arrivals.readers.containsKey(reader))) {
-                arrivals.readers
-                        .computeIfAbsent(reader, unused -> new Sample<>(READER_POINTS, random))
-                        .offer(1, unused -> new Position(arrivals.points.seen(), poll.bound()));
+            Namespace namespace = usedBy(poll.ns(), poll.client());
+            if (namespace != null && namespace.samples == null && quota.grants(namespace.ids)) {
+                begin(namespace);
+            }
+            if (namespace != null && namespace.samples != null) {
+                namespace.samples.polled(poll);
             }
         }
     }
 
-    @Nullable
-    OrderPlot order(String ns) {
-        Arrivals arrivals = namespaces.get(ns);
-        return arrivals == null ? null : arrivals.plot();
+    @Override
+    public void missed(Miss miss) {
+        Namespace namespace = usedBy(miss.write().write().ns(), miss.reader());
+        atFault(namespace);
+        if (namespace != null && namespace.samples != null) {
+            namespace.samples.missed(miss);
+        }
     }
 
-    @Nullable
-    CounterPlot counterOf(String generator) {
-        Counter counter = generators.get(generator);
-        return counter == null ? null : new CounterPlot(counter.points().kept(), counter.wraps());
+    /** Draws up the order charts, with what the analysis now knows of each miss. It may go on observing afterwards. */
+    void finish(Analysis analysis) {
+        namespaces.forEach((name, namespace) -> {
+            if (namespace.samples != null) {
+                orders.put(name, namespace.samples.plot(analysis));
+            }
+        });
     }
 
-    private @Nullable Arrivals arrivals(String ns) {
-        return namespaces.size() < NAMESPACES
-                ? namespaces.computeIfAbsent(ns, unused -> new Arrivals())
-                : namespaces.get(ns);
+    OrderSamples.@Nullable Plot order(String ns) {
+        return orders.get(ns);
     }
 
-    private Counter counter(String generator) {
-        return generators.getOrAdd(
-                generator, () -> new Counter(new Sample<>(COUNTER_POINTS, random), new ArrayList<>()), idle -> {});
+    GeneratorSamples generators() {
+        return generators;
+    }
+
+    /** The applications that wrote to it or polled it. */
+    List<String> appsOf(String ns) {
+        Namespace namespace = namespaces.get(ns);
+        return namespace == null ? List.of() : namespace.apps.stream().sorted().toList();
+    }
+
+    private void atFault(@Nullable Namespace namespace) {
+        if (namespace != null && namespace.samples == null && faulty < FAULTY) {
+            faulty++;
+            begin(namespace);
+        }
+    }
+
+    private void begin(Namespace namespace) {
+        namespace.samples = new OrderSamples(namespace.ids, seats, random);
+    }
+
+    private @Nullable Namespace usedBy(String ns, Client client) {
+        Namespace namespace = namespace(ns);
+        if (namespace != null && client.app() != null && namespace.apps.size() < APPS) {
+            namespace.apps.add(client.app());
+        }
+        return namespace;
+    }
+
+    private @Nullable Namespace namespace(String ns) {
+        Namespace known = namespaces.get(ns);
+        return known != null || namespaces.size() >= 2 * limits.namespaces()
+                ? known
+                : namespaces.computeIfAbsent(ns, Namespace::new);
     }
 }

@@ -93,6 +93,7 @@ public final class Review {
         Analysis analysis = new Analysis(plots);
         Selected selected = feed(source, new Selected(selection, analysis, alongside), analysis);
         Summary summary = analysis.finish();
+        plots.finish(analysis);
         return new Report(
                 summary,
                 new Report.Reading(selection, selected.coverage(), selected.timed, plots, sealing.get()),

@@ -1,213 +1,264 @@
-const data = JSON.parse(document.getElementById('data').textContent);
-const COLOURS = 8;
 
-/** Shows the characters that would hide in a name or reverse it, as the text report does. */
-const printable = text => text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-  found => found.split('').map(unit => '\\u' + unit.charCodeAt(0).toString(16).padStart(4, '0')).join(''));
+// The sections of the page, from top to bottom.
 
-/** An element from "tag.class" and its children. Strings become text, never markup. */
-function make(selector, ...children) {
-  const [tag, ...classes] = selector.split('.');
-  const element = document.createElement(tag);
-  element.classList.add(...classes);
-  element.append(...children.flat().filter(Boolean).map(child => (typeof child === 'string' ? printable(child) : child)));
+const TONES = { error: 'Error', warning: 'Warning', caution: 'Take care', unknown: 'Not known', fine: 'No fault found' };
+const CARDS = 4;
+const COUNTERS = 6;
+const ORDINARY_COUNTERS = 3;
+
+function verdict() {
+  const line = ({ text, finding }) => (finding === null ? unbroken(text) : findingLink(data.findings[finding], unbroken(text)));
+  const [first, ...rest] = data.lines;
+  return make(`header.card.verdict.${data.tone}`,
+    make('div.brand', make('span.badge', TONES[data.tone]), 'oidproxy report'),
+    make('h1', line(first)),
+    rest.length > 0 && make('ul', rest.map(one => make('li', line(one)))),
+    data.filter && make('p.notice', data.filter));
+}
+
+function totals() {
+  const origins = Object.entries(data.origins).filter(([, documents]) => documents > 0);
+  const outcomes = Object.entries(data.outcomes).filter(([, documents]) => documents > 0);
+  const colour = origin => `--origin-${origin}`;
+  const share = ([origin, documents]) => {
+    const element = make('span');
+    element.style.cssText = `flex: ${documents}; background: var(${colour(origin)})`;
+    return element;
+  };
+  return make('div.pair', { id: 'totals' },
+    make('section.card',
+      make('h2', 'What was reviewed'),
+      make('p', unbroken(data.covered)),
+      origins.length > 0 && [
+        make('div.bar', { 'aria-hidden': 'true' }, origins.map(share)),
+        make('div.legend', make('span.muted', 'Ids by ', term('origin')), origins.map(([origin, documents]) =>
+          make('span', swatch(colour(origin), 'square'), make('b', number(documents)), ' ', term(origin))))],
+      outcomes.some(([outcome]) => outcome !== 'stored')
+        && make('p.muted', `Outcomes: ${outcomes.map(([outcome, documents]) => `${number(documents)} ${outcome}`).join(', ')}.`)),
+    data.unseen.length > 0 && make('section.card', make('h2', 'What could not be seen'), make('ul', data.unseen.map(text => make('li', unbroken(text))))));
+}
+
+function chartLinks(finding) {
+  const rows = finding.generators.map(name => generators.get(name)).filter(Boolean);
+  if (CLOCK_KINDS.includes(finding.kind) && data.timed && rows.some(hasCounterChart)) return [link('clocks', 'Clock offsets')];
+  const orders = finding.namespaces.map(name => namespaces.get(name)).filter(row => row && hasOrderChart(row));
+  const counters = rows.filter(hasCounterChart);
+  const aboutCounter = ['cloned_generator', 'counter_wrap'].includes(finding.kind) || orders.length === 0;
+  return aboutCounter && counters.length > 0
+    ? counters.map(row => link(`counter-${row.index}`, counters.length > 1 ? `Counter of ${row.generator}` : 'Counter'))
+    : orders.map(row => orderLink(row, finding.reader, orders.length > 1 ? `Order in ${row.ns}` : 'Order of ids'));
+}
+
+/** Leads to the chart with this reader's losses marked. */
+function orderLink(row, reader, label) {
+  const element = link(`order-${row.index}`, label);
+  element.onclick = () => {
+    if (reader) choice.readers.set(row.ns, reader);
+    reveal(`order-${row.index}`);
+    fill(document.getElementById('namespaces'), namespacesSection());
+    sweepCharts();
+  };
   return element;
 }
 
-const number = value => value.toLocaleString('en-US');
-const percent = (part, whole) => (100 * part / whole).toFixed(1) + '%';
-const moment = time => new Date(time).toISOString().slice(0, 19).replace('T', ' ');
-const tally = counts => Object.entries(counts).filter(([, n]) => n).map(([name, n]) => `${number(n)} ${name}`).join(', ');
-
-function span(seconds) {
-  const [size, unit] = [[172800, 86400, 'd'], [7200, 3600, 'h'], [120, 60, 'min'], [0, 1, 's']]
-    .find(([from]) => Math.abs(seconds) >= from).slice(1);
-  return `${Number((seconds / size).toFixed(2)) + 0} ${unit}`;
+function findingCard(finding) {
+  const some = (label, items) => items.length > 0 && make('span', make('span.muted', label + ' '),
+    joined(items.slice(0, 4), ', '), items.length > 4 && ` and ${number(items.length - 4)} more`);
+  const anchor = `finding-${finding.index}`;
+  // No tabIndex, unlike other targets of links: on this element it would take all that is inside out of the Tab order.
+  return make(`details.card.finding.${finding.severity}`, { id: anchor, open: isGrave(finding) || choice.opened.has(anchor) },
+    make('summary', make('span.badge', finding.severity), make('h3', unbroken(finding.headline))),
+    make('p', finding.evidence !== finding.headline && prose(finding.evidence)),
+    make('p', make('b', 'What to do: '), finding.advice.split('`').map((part, i) => (i % 2 ? make('code', part) : unbroken(part)))),
+    finding.commands.map(({ purpose, line }) => command(purpose, line)),
+    make('p.links',
+      data.named && some('Namespace', namespacesOf(finding).map(namespaceLink)),
+      some('Generator', finding.generators.map(generatorButton)),
+      some('Chart', chartLinks(finding))),
+    finding.examples.length > 0 && make('p.examples', make('span.muted', 'Examples'), finding.examples.map(idChip)),
+    make('p.muted.small', make('code', finding.kind), ` · count ${number(finding.count)} · ${period(finding.first, finding.last)}`,
+      finding.apps.length > 0 && ` · ${finding.apps.join(', ')}`));
 }
 
-const countAxis = {
-  least: 8,
-  format: (value, [low, high]) => (high - low >= 1e5
-    ? value.toLocaleString('en-US', { notation: 'compact', maximumSignificantDigits: 4 }) : number(value)),
-};
-const timeAxis = {
-  least: 1,
-  steps: CLOCK_STEPS,
-  format(value, [low, high]) {
-    const text = new Date(Math.round(value * 1000)).toISOString();
-    return high - low > 3 * 86400 ? text.slice(0, 10) : high - low < 4 ? text.slice(14, 21) : text.slice(11, 19);
-  },
-};
-const spanAxis = { least: 1, steps: CLOCK_STEPS, format: span };
-const counterAxis = {
-  least: 16,
-  steps: Array.from({ length: 24 }, (unused, bits) => 2 ** bits),
-  format: value => (value < 0 ? '' : Math.min(value, 0xffffff).toString(16).padStart(6, '0')),
-};
-
-const generators = new Map(data.generators.map(({ row }, i) => [row.generator, { row, colour: i < COLOURS ? `--c${i}` : '--other' }]));
-const colourOf = name => generators.get(name)?.colour ?? '--other';
-
-function senderOf(name) {
-  const row = generators.get(name)?.row;
-  return !row || row.origin === 'unknown' ? '' : row.origin === 'client' ? row.apps.join(', ') : row.origin;
+function findingsSection() {
+  const findings = chosenFindings();
+  const list = make('div.findings');
+  const footer = make('p.muted');
+  const wanted = findings.findLastIndex(finding => choice.opened.has(`finding-${finding.index}`));
+  paged(list, footer, 10, findingCard)(findings, Math.max(10, wanted + 1));
+  const hidden = data.findings.length - findings.length;
+  return [make('h2', 'Findings'), list, footer,
+    hidden > 0 && make('p.muted', `The filter hides ${count(hidden, 'finding')}.`),
+    data.findings.length === 0 && make('p.muted', data.documents === 0 ? 'Nothing was reviewed, so nothing could be found.' : 'None in what was reviewed.')];
 }
 
-function swatch(colour, shape = '') {
-  const element = make('span.swatch' + shape);
-  element.style.background = `var(${colour})`;
-  return element;
+const isOrderKnown = row => row.order === 'kept' || row.order === 'mixed';
+const lateShare = row => (isOrderKnown(row) ? row.late / row.compared : null);
+const missedOf = row => row.missed && row.missed.certain + row.missed.possible;
+const lagOf = row => (row.lagKnown ? row.lag?.seconds ?? 0 : null);
+
+function namespaceCard(row) {
+  const stat = (value, label, note, fault) =>
+    make('div', value === null ? unknown() : make(fault ? 'b.fault' : 'b', value), make('span', label), note && make('span.muted', note));
+  const known = (value, format) => (value === null ? null : format(value));
+  const origins = Object.entries(row.origins).filter(([origin, documents]) => documents > 0 && origin !== 'unknown');
+  const lacking = row.findings.filter(finding => finding.kind === 'missing_from_copy');
+  const losers = row.findings.filter(finding => finding.kind === 'missed_by_reader').length;
+  const causes = Object.entries(row.causes).map(([cause, ids]) => `${number(ids)} ${cause}`).join(', ');
+  return make('section.card.namespace', { id: `namespace-${row.index}`, tabIndex: -1 },
+    data.named && make('h3', row.ns),
+    make('div.stats',
+      stat(number(row.documents), 'documents', origins.map(([origin, documents]) => `${number(documents)} ${origin}`).join(', ')),
+      lacking.map(finding => stat(number(finding.count), findingLink(finding, 'missing from the copy'), '', true)),
+      stat(known(missedOf(row), number), [term('missed'), losers > 1 ? `, summed over ${losers} readers` : ' by readers'],
+        row.missed?.possible > 0 && `${number(row.missed.certain)} certainly`, missedOf(row) > 0),
+      stat(known(lateShare(row), () => percent(row.late, row.compared)), term('late'),
+        isOrderKnown(row) && `${number(row.late)} of ${count(row.compared, 'id')}`),
+      stat(isOrderKnown(row) ? number(row.inversions) : null, term('inversion', 'inversions')),
+      stat(known(lagOf(row), span), [term('lag'), ' that a reader needs'])),
+    make('dl',
+      make('dt', 'Readers'), make('dd', prose(row.sentences.readers)),
+      make('dt', 'Order'), make('dd', row.sentences.order, causes && make('span.muted', ` Late ids: ${causes}.`)),
+      make('dt', 'Lag'), make('dd', prose(row.sentences.lag))),
+    make('div.figures', hasOrderChart(row) && orderCharts(row), row.lag?.atRisk.length > 1 && riskChart(row)),
+    !row.plot && row.compared > 1 && make('p.muted', 'There were too many namespaces to draw each. Name this one with ', make('code', '--ns'), ' for its charts.'));
 }
 
-function dot([, millis, id, generator], x, y) {
-  const arrived = data.timed ? `arrived ${new Date(millis).toISOString().slice(11, 23)}` : '';
-  return { x, y, colour: colourOf(generator), tip: () => [id, printable(senderOf(generator)), arrived].filter(Boolean).join('\n') };
-}
-
-function figure(title, note, plot) {
-  const canvas = make('canvas');
-  canvas.setAttribute('role', 'img');
-  const caption = make('figcaption', title, make('span', note));
-  canvas.setAttribute('aria-label', caption.textContent);
-  chart(canvas, plot);
-  return make('figure', caption, canvas);
-}
-
-/** Each id's place by _id against its place by arrival: ids in order lie on the diagonal, and late ones below it. */
-function orderPlot(points, readers) {
-  const sorted = points.map(point => point[2]).sort();
-  const placeById = id => {
-    let low = 0;
-    for (let high = sorted.length - 1; low < high;) {
-      const middle = (low + high) >> 1;
-      if (sorted[middle] < id) low = middle + 1; else high = middle;
-    }
-    return points[low][0];
-  };
-  return {
-    dots: points.map(point => dot(point, point[0], placeById(point[2]))),
-    lines: Object.values(readers).map(positions => ({
-      colour: '--ink',
-      steps: true,
-      points: positions.map(([place, bound]) => ({ x: place, y: placeById(bound) })),
-    })),
-    x: countAxis,
-    y: countAxis,
-  };
-}
-
-function closeUp(points) {
-  const start = points[0][0];
-  return figure('Close-up of the most mixed stretch', `Every write from id number ${number(start + 1)} on`,
-    orderPlot(points.map(([place, ...others]) => [place - start, ...others]), {}));
-}
-
-function riskFigure({ lag, documents }) {
-  const points = lag.atRisk.map(risk => ({
-    x: risk.lagSeconds,
-    y: 100 * risk.documents / documents,
-    colour: '--warning',
-    tip: () => `${span(risk.lagSeconds)} behind: ${number(risk.documents)} documents`,
-  }));
-  return figure('Loss against lag', 'The most that a reader so far behind could lose', {
-    dots: points,
-    lines: [{ points, colour: '--warning', fill: true }],
-    x: spanAxis,
-    y: { least: 0.001, format: value => Number(value.toPrecision(3)) + '%' },
-  });
-}
-
-function legend({ points, readers }) {
-  const present = new Set(points.map(point => point[3]));
-  const named = [...generators.keys()].slice(0, COLOURS).filter(name => present.has(name));
-  return make('div.legend',
-    named.map(name => make('span', swatch(colourOf(name)), make('code', name), ' ' + senderOf(name))),
-    present.size > named.length && make('span', swatch('--other'), 'other generators'),
-    Object.keys(readers).map(name => make('span', swatch('--ink', '.line'), `position of reader ${name}`)));
-}
-
-function namespace({ row, causes, lag, plot }) {
-  const stat = (value, label) => make('div', make('b', value), make('span', label));
-  const drawn = plot?.points.length > 1;
-  const sampled = drawn && plot.points.length <= plot.points.at(-1)[0];
-  return make('section.card',
-    (data.timed || data.namespaceCount > 1) && make('h3', row.ns),
-    make('div.figures',
-      stat(number(row.documents), data.timed ? `documents: ${tally(row.origins)}` : 'ids'),
-      stat(number(row.inversions), 'inversions'),
-      stat(percent(row.late, row.documents), 'late'),
-      data.timed && stat(span(row.lag?.seconds ?? 0), 'lag that a reader needs')),
-    row.late > 0 && make('p', `Late ids: ${tally(causes)}.`),
-    data.timed && make('p', lag),
-    make('div.charts',
-      drawn && figure('Id order (up) against arrival order',
-        `${sampled ? `A sample of ${number(plot.points.length)} ids` : 'Every id'}; late ones fall below the diagonal`,
-        orderPlot(plot.points, plot.readers)),
-      drawn && row.late > 0 && plot.closeUp.length < plot.points.length
-        && closeUp(plot.closeUp),
-      row.lag && riskFigure(row)),
-    drawn && legend(plot));
+function namespacesSection() {
+  const rows = chosenNamespaces();
+  const carded = rows.filter((row, i) => i < CARDS || ['namespace', 'order'].some(part => choice.opened.has(`${part}-${row.index}`)));
+  return data.namespaces.length > 0 && [
+    make('h2', data.named ? 'Namespaces' : 'Order'),
+    rows.length === 0 && make('p.muted', 'None matches the filter.'),
+    rows.length > 1 && table('Namespaces', [
+      { title: 'Namespace', value: row => row.ns, cell: row => namespaceLink(row.ns) },
+      { title: 'Documents', figure: true, wide: true, value: row => row.documents, cell: row => number(row.documents) },
+      { title: 'Missed', term: 'missed', figure: true, value: missedOf, cell: row => make(missedOf(row) ? 'b.fault' : 'span', number(missedOf(row))) },
+      { title: 'Late', term: 'late', figure: true, value: lateShare, cell: row => percent(row.late, row.compared) },
+      { title: 'Lag needed', term: 'lag', figure: true, wide: true, value: lagOf, cell: row => span(lagOf(row)) },
+    ], rows),
+    carded.map(namespaceCard)];
 }
 
 function generatorTable() {
-  const columns = [
-    ['Generator', '', row => [swatch(colourOf(row.generator)), make('code', row.generator)]],
-    data.timed && ['Origin', '', row => row.origin],
-    data.timed && ['Application', '', row => row.apps.join(', ')],
-    data.timed && ['Driver', '', row => row.drivers.join(', ')],
-    data.timed && ['Addresses', '', row => row.addresses.join(', ')],
-    ['Ids', '.number', row => number(row.count)],
-    data.timed && ['Clock offset', '.number', row => (row.clockOffsetSeconds === null ? '' : span(row.clockOffsetSeconds))],
-    ['Wraps', '.number', row => number(row.wraps)],
-  ].filter(Boolean);
-  return make('div.card.scroll', make('table',
-    make('tr', columns.map(([title, style]) => make('th' + style, title))),
-    data.generators.map(({ row }) => make('tr', columns.map(([, style, cell]) => make('td' + style, cell(row)))))));
+  const names = (title, key) => data.generators.some(row => row[key].length > 0)
+    && { title, wide: true, value: row => row[key].join(', ') || null };
+  const rows = searchedGenerators();
+  return rows.length === 0 ? make('p.muted', 'None matches.') : table('Generators', [
+    { title: 'Generator', term: 'generator', value: row => row.generator,
+      cell: row => [generatorButton(row.generator), make('span.narrow.muted', senderOf(row.generator))] },
+    { title: 'Clock offset', term: 'offset', figure: true, value: offsetOf, cell: offsetCell },
+    { title: 'Ids', figure: true, value: row => row.count, cell: row => number(row.count) },
+    { title: 'Wraps', term: 'wrap', figure: true, wide: true, value: row => row.wraps, cell: row => number(row.wraps) },
+    { title: 'Origin', term: 'origin', wide: true, value: row => (row.origin === 'unknown' ? null : row.origin) },
+    names('Application', 'apps'), names('Driver', 'drivers'), names('Addresses', 'addresses'),
+  ].filter(Boolean), rows);
 }
 
-function generatorCharts() {
-  const drawn = data.generators.filter(({ plot }) => plot?.points.length > 1);
-  const along = point => (data.timed ? point[1] / 1000 : point[0]);
-  const offset = point => parseInt(point[2].slice(0, 8), 16) - point[1] / 1000;
-  const counters = drawn.map(({ row, plot }) => figure(
-    [swatch(colourOf(row.generator)), make('code', row.generator), ' ' + senderOf(row.generator)],
-    row.wraps ? `Counter; a dashed line marks ${row.wraps > 1 ? 'each' : 'the'} wrap` : 'Counter', {
-      dots: plot.points.map(point => dot(point, along(point), parseInt(point[2].slice(18), 16))),
-      marks: plot.wraps.map(along),
-      x: data.timed ? timeAxis : countAxis,
-      y: counterAxis,
-    }));
-  return drawn.length > 0 && make('div.card',
-    data.timed && figure('Clock offsets', 'The time in an id minus its arrival, UTC. A right clock stays between -1 s and 0.', {
-      dots: drawn.flatMap(({ plot }) => plot.points.map(point => dot(point, along(point), offset(point)))),
-      x: timeAxis,
-      y: spanAxis,
-    }),
-    make('div.charts.small', counters));
+const generatorRows = make('div');
+
+function generatorsSection() {
+  const rows = chosenGenerators();
+  const clocks = clockChart(rows);
+  const notable = row => row.wraps > 0 || row.findings.some(finding => finding.kind === 'cloned_generator');
+  const counters = rows.filter(hasCounterChart).sort((a, b) => notable(b) - notable(a))
+    .filter((row, i) => i < (notable(row) ? COUNTERS : ORDINARY_COUNTERS) || choice.opened.has(`counter-${row.index}`));
+  return data.generators.length > 0 && [
+    make('h2', 'Generators and their clocks'),
+    clocks && make('div.card', clocks),
+    fill(generatorRows, generatorTable()),
+    counters.length > 0 && [make('h2', 'Counters'), make('div.card.charts.counters', counters.map(row => counterChart(row, `counter-${row.index}`)))]];
 }
 
-function finding({ kind, severity, subject, count, first, last, examples, apps, evidence, advice }) {
-  const period = moment(first) === moment(last) ? moment(first) : `${moment(first)} to ${moment(last).replace(moment(first).slice(0, 11), '')}`;
-  return make(`article.card.finding.${severity}`,
-    make('h3', make('span.badge', severity), kind, make('span.muted', subject)),
-    make('p', evidence),
-    make('p', make('b', 'What to do: '), advice.split('`').map((part, i) => (i % 2 ? make('code', part) : part))),
-    make('p.muted', `Count ${number(count)}, ${period} UTC`, apps.length > 0 && `; concerns ${apps.join(', ')}`),
-    make('p.muted.examples', examples.map(id => make('code', id))));
+const sections = [['findings', findingsSection], ['namespaces', namespacesSection], ['generators', generatorsSection]]
+  .map(([id, content]) => [make('section', { id }), content]);
+const narrowing = make('p.notice', { role: 'status', hidden: true });
+const results = make('div.results', { 'aria-live': 'polite' });
+
+function picker(key, label, names) {
+  const select = make('select', { id: `choose-${key}` }, make('option', 'All'), names.map(name => make('option', name)));
+  select.onchange = () => { choice[key] = names[select.selectedIndex - 1] ?? ''; render(); };
+  return names.length > 1 && make('label', label, select);
 }
 
-const rest = (shown, all, noun) => all > shown.length
-  && make('p.muted', `And ${number(all - shown.length)} smaller ${noun}; the JSON report has them all.`);
-const tone = data.findings.find(({ severity }) => severity !== 'info')?.severity ?? 'fine';
+function clearFilter() {
+  Object.assign(choice, { ns: '', app: '' });
+  document.querySelectorAll('.controls select').forEach(select => { select.selectedIndex = 0; });
+  render();
+}
 
-document.querySelector('main').append(make('div',
-  make(`header.card.${tone}`, make('div.brand', 'oidproxy report'), make('h1', data.verdict), make('p.muted', data.scope)),
-  data.namespaces.length > 0 && [make('h2', data.timed ? 'Namespaces' : 'Order'), ...data.namespaces.map(namespace)],
-  rest(data.namespaces, data.namespaceCount, 'namespaces'),
-  data.generators.length > 0 && [make('h2', 'Generators'), generatorTable(), generatorCharts()],
-  rest(data.generators, data.generatorCount, 'generators'),
-  data.seals !== null && [make('h2', 'Seals'), make('p', data.seals)],
-  make('h2', 'Findings'),
-  data.findings.length ? data.findings.map(finding) : make('p', 'None.'),
-  data.limits.length > 0 && [make('h2', 'Limits reached'), ...data.limits.map(limit => make('p', limit))],
-  make('p.muted', 'Drag across a chart to zoom in, and double-click it to go back.')));
+function showResults() {
+  const id = idIn(choice.search);
+  const found = choice.search.trim() && searchedGenerators();
+  fill(results, id ? ['Open the id ', idButton(id)] : found && [
+    make('span.muted', found.length > 0 ? count(found.length, 'generator') : 'No generator matches. An id has 24 hex digits.'),
+    found.slice(0, 5).map(row => make('span', generatorButton(row.generator), ' ', senderOf(row.generator)))]);
+}
+
+const search = make('input', {
+  id: 'search',
+  type: 'search',
+  placeholder: 'An id, generator, application or address',
+  spellcheck: false,
+  autocomplete: 'off',
+  oninput() {
+    choice.search = search.value;
+    showResults();
+    fill(generatorRows, generatorTable());
+  },
+  onkeydown(event) {
+    if (event.key !== 'Enter') return;
+    // Or the same press would go on to the dialog's Close button.
+    event.preventDefault();
+    results.querySelector('button')?.click();
+  },
+});
+
+function controls() {
+  const apps = [...new Set([data.namespaces, data.generators, data.findings].flat().flatMap(subject => subject.apps))];
+  return data.documents > 0 && make('div.controls', { role: 'search' },
+    picker('ns', 'Namespace', [...namespaces.keys()].sort()),
+    picker('app', 'Application', apps.sort()),
+    make('label.grow', 'Search', search),
+    results, narrowing);
+}
+
+function render() {
+  sections.forEach(([element, content]) => fill(element, content()));
+  narrowing.hidden = !isNarrowed();
+  fill(narrowing, `Showing only what concerns ${[choice.app, choice.ns].filter(Boolean).join(' in ')}. `,
+    'The verdict and every figure still count all that was reviewed. ',
+    make('button', { onclick: () => { clearFilter(); search.focus(); } }, 'Show all'));
+  showResults();
+  sweepCharts();
+}
+
+/** Makes sure that a link's target is on the page, before the browser follows the link. */
+function reveal(anchor) {
+  dialog.close();
+  choice.opened.add(anchor);
+  if (!document.getElementById(anchor)) render();
+  if (!document.getElementById(anchor)) clearFilter();
+  document.getElementById(anchor)?.closest('details')?.setAttribute('open', '');
+}
+
+addEventListener('keydown', event => {
+  if (event.key === '/' && !event.target.matches('input, select') && !dialog.open && search.isConnected) {
+    event.preventDefault();
+    search.focus();
+  }
+});
+
+fill(document.querySelector('main'),
+  verdict(), totals(), controls(), sections.map(([element]) => element),
+  data.seals && make('section', { id: 'seals' }, make('h2', 'Seals'), make('p.muted', unbroken(data.seals))),
+  data.documents > 0 && make('footer.muted.small',
+    'Drag across a chart to zoom in, and click a point to open its id. On the keyboard, / goes to the search; in a chart, ',
+    '← and → pick a point, Enter opens it, + and − zoom, and 0 resets. Charts by uPlot, under the MIT licence.'));
+render();
+
+// The address may name a finding or a chart that is drawn only on request.
+if (location.hash) {
+  reveal(location.hash.slice(1));
+  document.getElementById(location.hash.slice(1))?.scrollIntoView();
+}
