@@ -34,13 +34,17 @@ final class Findings {
      */
     FindingBuilder of(Finding.Kind kind, String subject, LongFunction<Evidence> evidence) {
         Map<String, FindingBuilder> bySubject = byKind.computeIfAbsent(kind, unused -> new HashMap<>());
-        if (bySubject.size() >= SUBJECTS && !bySubject.containsKey(subject) && !subject.equals(OTHERS)) {
+        FindingBuilder finding = bySubject.get(subject);
+        if (finding != null) {
+            return finding;
+        }
+        if (bySubject.size() >= SUBJECTS && !subject.equals(OTHERS)) {
             return of(kind, OTHERS, "The same, beyond the first " + SUBJECTS + " subjects.");
         }
-        return bySubject.computeIfAbsent(subject, unused -> {
-            raised.add(new FindingBuilder(kind, subject, evidence));
-            return raised.get(raised.size() - 1);
-        });
+        finding = new FindingBuilder(kind, subject, evidence);
+        bySubject.put(subject, finding);
+        raised.add(finding);
+        return finding;
     }
 
     /** For a finding that later events have shown to be empty. */

@@ -5,6 +5,7 @@ import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.internal.pipeline.Detector;
 import dev.oidproxy.audit.log.Damage;
+import java.util.Map;
 
 /** Says what the log is known to lack, and where it was altered. */
 record GapDetector(Findings findings) implements Detector {
@@ -29,6 +30,15 @@ record GapDetector(Findings findings) implements Detector {
         if (damage.kind() == Damage.Kind.ALTERED) {
             findings.of(Finding.Kind.LOG_ALTERED, String.valueOf(damage.file()), damage.detail())
                     .add(damage.count(), damage.time(), null, null);
+        } else if (damage.proxy() != null && damage.proxy().startsWith("mongodb")) {
+            // A deployment has its address where a log has the id of a proxy.
+            Evidence evidence = new Evidence(
+                    "The history is incomplete. " + damage.detail().replaceFirst("\\.$", ""),
+                    damage.detail(),
+                    Map.of(),
+                    "Do not take this report as complete for that time. --source scan reads every document, without its time.");
+            findings.of(Finding.Kind.AUDIT_GAP, "history of " + damage.proxy(), count -> evidence)
+                    .add(1, damage.time(), null, null);
         } else if (damage.isFault()) {
             String subject = Text.label(damage.kind())
                     + (damage.file() == null ? " of proxy " + damage.proxy() : " " + damage.file());

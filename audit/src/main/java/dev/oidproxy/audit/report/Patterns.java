@@ -54,7 +54,8 @@ final class Patterns {
         known.removeAll(List.of("", Arrival.NO_NAMESPACE));
         String there = known.isEmpty()
                 ? ""
-                : " It has " + String.join(", ", known.stream().limit(NAMED).toList())
+                : " Seen there: "
+                        + String.join(", ", known.stream().limit(NAMED).toList())
                         + (known.size() > NAMED ? " and more." : ".");
         Finding.Kind kind = Finding.Kind.UNMATCHED_FILTER;
         return new Finding(

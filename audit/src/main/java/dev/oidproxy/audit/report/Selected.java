@@ -87,6 +87,12 @@ final class Selected implements EventSink {
     }
 
     @Override
+    public void exists(String ns) {
+        alongside.exists(ns);
+        namespaces.match(ns);
+    }
+
+    @Override
     public void other(Entry entry) {
         alongside.other(entry);
         if (includes(entry.event())) {

@@ -24,6 +24,7 @@ import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.audit.internal.pipeline.Coverage;
 import dev.oidproxy.audit.internal.pipeline.Limits;
 import dev.oidproxy.audit.internal.pipeline.Source;
+import dev.oidproxy.audit.log.Damage;
 import dev.oidproxy.audit.report.JsonReport;
 import dev.oidproxy.audit.report.Report;
 import dev.oidproxy.audit.report.Review;
@@ -264,11 +265,16 @@ class VerdictTest {
         Printed typo = report(namespaces("shop.*", "typo.*"));
 
         assertThat(only(typo.summary, Kind.UNMATCHED_FILTER).severity()).isEqualTo(Finding.Severity.WARNING);
-        assertThat(typo.verdict).startsWith("--ns 'typo.*' matches no namespace in the source. It has shop.orders.");
+        assertThat(typo.verdict)
+                .startsWith("--ns 'typo.*' matches no namespace in the source. Seen there: shop.orders.");
         assertThat(report(app("wbe")).verdict).startsWith("--app 'wbe' matches no writing application");
         Selection quietHour = new Selection(List.of("shop.*"), List.of("web"), time(3600), time(7200));
         assertThat(report(quietHour).summary.findings()).isEmpty();
         assertThat(report(quietHour).verdict).startsWith("Nothing was reviewed");
+        assertThat(Printed.of(pipeline -> pipeline.exists(NS), namespaces(NS))
+                        .summary
+                        .findings())
+                .isEmpty();
     }
 
     @ParameterizedTest
@@ -427,6 +433,23 @@ class VerdictTest {
         assertThat(report.at("/coverage/to")).isEqualTo(time(60).toString());
         assertThat(report.at("/coverage/statement")).startsWith(covered);
         assertThat(report.at("/coverage/unseen/0")).isEqualTo("It has no reads.");
+    }
+
+    @Test
+    void aGapInADeploymentsHistoryIsNotBlamedOnAProxy() throws IOException {
+        Damage gap = new Damage(Damage.Kind.MISSING_RECORDS, "mongodb://db", at(0), 1, "The oplog rolled off.");
+
+        Printed report = Printed.of(
+                pipeline -> {
+                    pipeline.damaged(gap);
+                    pipeline.covered(new Coverage(Coverage.Kind.OPLOG, "mongodb://db", null, null, List.of()));
+                },
+                Selection.ALL);
+
+        assertThat(report.text)
+                .startsWith("The history is incomplete. The oplog rolled off.")
+                .contains("--source scan")
+                .doesNotContain("proxy");
     }
 
     @Test

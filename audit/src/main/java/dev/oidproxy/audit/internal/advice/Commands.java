@@ -21,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 public record Commands(Coverage.Kind kind, List<String> source, List<String> copy, List<String> narrowing) {
     private static final String VARIABLE = "env:";
 
+    /** For a source that is no deployment, and so names none. */
+    private static final String DATABASE = VARIABLE + "MONGODB_URI";
+
+    private static final List<String> MISSED = List.of("--missed");
+
     public static Commands ofLogs(List<Path> logs) {
         return new Commands(Coverage.Kind.LOG, words(logs), List.of(), List.of());
     }
@@ -41,16 +46,14 @@ public record Commands(Coverage.Kind kind, List<String> source, List<String> cop
                 .flatMap(name -> option("--ns", Shell.pattern(name)).stream())
                 .toList();
         return switch (finding.kind()) {
-            case MISSED_BY_READER, UNFENCED_READER -> {
-                String name = finding.reader();
-                List<String> reader = name == null ? List.of() : option("--reader", Shell.pattern(name));
-                yield export("List what it missed", List.of("--missed"), ns, reader, narrowing);
-            }
-            case MISSING_FROM_COPY -> fromCopy(ns);
+            case MISSED_BY_READER -> recovery("List what it missed", finding, reader(finding), ns);
+            case UNFENCED_READER -> export("List what it missed", MISSED, ns, reader(finding), narrowing);
+            case MISSING_FROM_COPY -> copy.isEmpty() ? List.of() : recovery("List what it lacks", finding, copy, ns);
             case OUT_OF_ORDER -> export("List the documents at risk", List.of("--at-risk"), ns, narrowing);
             case MIXED_ID_TYPES, HEX_STRING_ID ->
                 kind == Coverage.Kind.LOG ? export("List the writes, with their types", ns, narrowing) : List.of();
-            case CLOCK_SKEW, CLOCK_STEP, CLONED_GENERATOR, DUPLICATE_ID, UNORDERED_IDS -> example(finding);
+            case CLOCK_SKEW, CLOCK_STEP, CLONED_GENERATOR, DUPLICATE_ID, UNORDERED_IDS, COUNTER_WRAP, LEGACY_LAYOUT ->
+                example(finding);
             case UNMATCHED_FILTER -> command("See what there is", List.of("report"), source);
             default -> List.of();
         };
@@ -58,22 +61,31 @@ public record Commands(Coverage.Kind kind, List<String> source, List<String> cop
 
     /** Null if this source has no stories to tell. */
     public @Nullable String trace(String id) {
-        return source.isEmpty() || kind == Coverage.Kind.FILE || source.get(0).equals("--ids")
-                ? null
-                : line(List.of("trace", id), source);
+        return source.isEmpty() || kind != Coverage.Kind.LOG ? null : line(List.of("trace", id), source);
     }
 
-    private List<Command> fromCopy(List<String> ns) {
-        if (copy.isEmpty()) {
-            return List.of();
+    private static List<String> reader(Finding finding) {
+        String name = finding.reader();
+        return name == null ? List.of() : option("--reader", Shell.pattern(name));
+    }
+
+    /** Documents are printed for one collection at a time, which a plain list does not name. */
+    private List<Command> recovery(String purpose, Finding finding, List<String> loser, List<String> ns) {
+        List<Command> list = export(purpose, MISSED, ns, loser, narrowing);
+        if (ns.isEmpty() || finding.namespaces().size() > 1) {
+            return list;
         }
-        List<String> missed = List.of("--missed");
-        List<Command> list = export("List what it lacks", missed, copy, ns, narrowing);
-        boolean database = kind != Coverage.Kind.LOG && kind != Coverage.Kind.FILE;
-        List<Command> documents = database
-                ? export("Print those documents for mongoimport", missed, copy, ns, narrowing, List.of("--documents"))
-                : List.of();
-        return Stream.concat(list.stream(), documents.stream()).toList();
+        List<String> documents = isDeployment() ? List.of("--documents") : List.of("--documents", DATABASE);
+        return Stream.concat(
+                        list.stream(),
+                        export("Print those documents for mongoimport", MISSED, ns, loser, narrowing, documents)
+                                .stream())
+                .toList();
+    }
+
+    /** A dumped oplog is of the same kind as a live one. */
+    private boolean isDeployment() {
+        return kind != Coverage.Kind.LOG && kind != Coverage.Kind.FILE && !source.contains("--ids");
     }
 
     private List<Command> example(Finding finding) {
@@ -104,7 +116,8 @@ public record Commands(Coverage.Kind kind, List<String> source, List<String> cop
         }
         // A password is never printed, so the reader has to know where it is taken from.
         List<String> variables = arguments.stream()
-                .filter(word -> word.startsWith(VARIABLE) && (source.contains(word) || copy.contains(word)))
+                .filter(word -> word.equals(DATABASE)
+                        || (word.startsWith(VARIABLE) && (source.contains(word) || copy.contains(word))))
                 .map(word -> "$" + word.substring(VARIABLE.length()))
                 .distinct()
                 .toList();

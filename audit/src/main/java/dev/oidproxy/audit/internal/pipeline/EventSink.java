@@ -21,6 +21,9 @@ public interface EventSink {
 
     default void otherIds(OtherIds ids) {}
 
+    /** A namespace that the source has, though it may give none of its writes. */
+    default void exists(String ns) {}
+
     default void damaged(Damage damage) {}
 
     default void covered(Coverage coverage) {}

@@ -39,6 +39,11 @@ public final class Pipeline {
         sink.otherIds(ids);
     }
 
+    /** A source that leaves out unselected writes itself tells this, so that a quiet namespace is not taken for a typo. */
+    public void exists(String ns) {
+        sink.exists(ns);
+    }
+
     /** Comes last, when the source knows what it has seen. */
     public void covered(Coverage coverage) {
         sink.covered(coverage);
