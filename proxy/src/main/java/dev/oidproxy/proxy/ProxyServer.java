@@ -4,7 +4,6 @@ import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.analysis.LiveAnalysis;
-import dev.oidproxy.audit.internal.advice.Commands;
 import dev.oidproxy.audit.log.AuditLog;
 import dev.oidproxy.config.Address;
 import dev.oidproxy.config.Settings;
@@ -15,6 +14,7 @@ import dev.oidproxy.objectid.IdScheme;
 import dev.oidproxy.objectid.Oid;
 import dev.oidproxy.proxy.internal.admin.AdminServer;
 import dev.oidproxy.proxy.internal.admin.Metrics;
+import dev.oidproxy.proxy.internal.admin.Watch;
 import dev.oidproxy.proxy.internal.admin.WriteCounts;
 import dev.oidproxy.proxy.internal.assign.IdAssigner;
 import dev.oidproxy.proxy.internal.command.CollectionKinds;
@@ -117,8 +117,8 @@ public final class ProxyServer implements AutoCloseable {
         Event.Start start = startEvent(generator, environment);
         log = openLog(start, clock);
         stops.push(log::close);
-        Commands advice = Commands.ofLogs(List.of(settings.audit().directory().toAbsolutePath()));
-        LiveAnalysis analysis = LiveAnalysis.start(start, clock, advice::of);
+        Watch watch = Watch.start(start, settings, clock);
+        LiveAnalysis analysis = watch.analysis();
         stops.push(analysis::close);
 
         logListener = new LogListener(log, settings.audit(), Loop::afterTurn);
@@ -168,7 +168,7 @@ public final class ProxyServer implements AutoCloseable {
             if (fenced) {
                 metrics.watch(fence, fencedReaders);
             }
-            admin = new AdminServer(network.admin(), metrics, this::whyNotReady);
+            admin = new AdminServer(network.admin(), metrics, this::whyNotReady, watch.page());
             stops.push(admin::close);
         }
         stops.push(this::drain);

@@ -8,17 +8,20 @@ import dev.oidproxy.audit.Words;
 import dev.oidproxy.audit.internal.pipeline.Limits;
 import dev.oidproxy.audit.internal.pipeline.Pipeline;
 import dev.oidproxy.audit.log.ArrivalOrder;
-import dev.oidproxy.objectid.Oid;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,6 +42,7 @@ public final class LiveAnalysis implements AutoCloseable {
     private final InstantSource clock;
     private final Function<Finding, List<Finding.Command>> commands;
     private final Queue<Event> backlog = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> questions = new ConcurrentLinkedQueue<>();
     private final AtomicInteger waiting = new AtomicInteger();
     private final AtomicLong dropped = new AtomicLong();
     private final CountDownLatch closing = new CountDownLatch(1);
@@ -52,16 +56,14 @@ public final class LiveAnalysis implements AutoCloseable {
     private long totalsDue;
     private String lastTotals;
 
-    private LiveAnalysis(Event.Start start, InstantSource clock, Function<Finding, List<Finding.Command>> commands) {
+    private LiveAnalysis(
+            Event.Start start,
+            InstantSource clock,
+            Function<Finding, List<Finding.Command>> commands,
+            Observer observer) {
         this.commands = commands;
         this.clock = clock;
-        this.analysis = new Analysis(Limits.LIVE, new Observer() {
-            @Override
-            public void wrapped(String generator, Oid after, long time, boolean inverted) {
-                String effect = inverted ? ", which inverts _id order within that second" : "";
-                LOG.info("counter wrap: generator {} began again at {}{}", generator, after, effect);
-            }
-        });
+        this.analysis = new Analysis(Limits.LIVE, new WrapLogger(observer));
         this.pipeline = new Pipeline(Limits.LIVE, analysis);
         this.order = new ArrivalOrder(Limits.LIVE.held(), event -> pipeline.entry(new Entry(start.proxy(), event)));
         this.totalsDue = start.time() + TOTALS_EVERY;
@@ -76,7 +78,16 @@ public final class LiveAnalysis implements AutoCloseable {
     /** @param commands gives those that are printed with a finding */
     public static LiveAnalysis start(
             Event.Start start, InstantSource clock, Function<Finding, List<Finding.Command>> commands) {
-        LiveAnalysis live = new LiveAnalysis(start, clock, commands);
+        return start(start, clock, commands, Observer.NONE);
+    }
+
+    /** @param observer is called on the analysis's thread */
+    public static LiveAnalysis start(
+            Event.Start start,
+            InstantSource clock,
+            Function<Finding, List<Finding.Command>> commands,
+            Observer observer) {
+        LiveAnalysis live = new LiveAnalysis(start, clock, commands, observer);
         live.thread.setDaemon(true);
         live.thread.start();
         return live;
@@ -103,6 +114,28 @@ public final class LiveAnalysis implements AutoCloseable {
         return counts.getOrDefault(kind, 0L);
     }
 
+    /**
+     * Runs a question on the analysis's thread, which takes no events meanwhile. After the analysis has stopped, no
+     * answer comes.
+     *
+     * @param question is given the analysis, and a sentence for each kind of event that did not reach it
+     */
+    public <T> Future<T> ask(BiFunction<Analysis, List<String>, T> question) {
+        FutureTask<T> answer = new FutureTask<>(() -> question.apply(analysis, gaps()));
+        questions.add(answer);
+        return answer;
+    }
+
+    private List<String> gaps() {
+        List<String> gaps = new ArrayList<>();
+        long lost = dropped.get();
+        if (lost > 0) {
+            gaps.add("The live analysis fell behind and skipped " + Words.count(lost, "event") + ". The log has them.");
+        }
+        pipeline.limitReached().ifPresent(gaps::add);
+        return gaps;
+    }
+
     /** Analyses what is left and logs the last totals. */
     @Override
     public void close() {
@@ -118,6 +151,9 @@ public final class LiveAnalysis implements AutoCloseable {
         try {
             while (!closing.await(PAUSE_MILLIS, TimeUnit.MILLISECONDS)) {
                 catchUp();
+                for (int due = questions.size(); due > 0; due--) {
+                    questions.remove().run();
+                }
             }
             catchUp();
             order.drain();

@@ -1,9 +1,11 @@
 package dev.oidproxy.audit.report;
 
+import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.audit.internal.advice.Commands;
+import dev.oidproxy.audit.internal.live.LivePage;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.audit.internal.pipeline.Coverage;
 import dev.oidproxy.audit.internal.pipeline.EventSink;
@@ -15,6 +17,7 @@ import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.PublicKey;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -60,6 +63,15 @@ public final class Review {
         AtomicReference<Sealing> sealing = new AtomicReference<>();
         Source source = LogSource.of(logs, entry -> {}, progress, keys, sealing::set);
         return of(source, selection, alongside, sealing::get, Commands.words(logs));
+    }
+
+    /**
+     * For a running proxy. Like its result's type, this may change in any release.
+     *
+     * @param log the audit directory, for the commands that the page suggests
+     */
+    public static LivePage live(Event.Start start, Path log, InstantSource clock) {
+        return new LiveReport(start, log, clock);
     }
 
     /** A list has no arrival times, so the selection's times are compared with the ids' own. */
