@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
  *   <li>shop.orders: checkout, whose counter wraps; billing, whose clock is 3 s slow; and the pollers sync and export, and
  *       backfill, which stays far enough behind
  *   <li>shop.carts: two clones
+ *   <li>shop.sensors, if asked for: a device whose clock was never set
  *   <li>shop.metrics: ids left to the server
  * </ul>
  */
@@ -34,10 +35,12 @@ final class BusyLog {
     static final String CLONE = "c0000000c0";
 
     private final AuditLog log;
+    private final boolean unsetClock;
     private long seq;
 
-    private BusyLog(AuditLog log) {
+    private BusyLog(AuditLog log, boolean unsetClock) {
         this.log = log;
+        this.unsetClock = unsetClock;
     }
 
     /** Billing writes in every third round. */
@@ -49,12 +52,12 @@ final class BusyLog {
         return id(round, 0xa0_0000_00a0L, round - 50);
     }
 
-    static String write(Path directory) throws IOException {
+    static String write(Path directory, boolean unsetClock) throws IOException {
         Event.Start start = new Event.Start(at(0, 0), "busy", "1", "observe", "standard", SampleLog.PROXY);
         AuditLog.Options options = new AuditLog.Options(directory, 64 << 20, null, null);
         try (AuditLog log = AuditLog.open(options, start, () -> Micros.instant(at(ROUNDS, 0)))) {
             log.append(new Event.Server(at(0, 0), "db:27017", false, SampleLog.SERVER, 0));
-            IntStream.range(0, ROUNDS).forEach(new BusyLog(log)::round);
+            IntStream.range(0, ROUNDS).forEach(new BusyLog(log, unsetClock)::round);
         }
         return directory.toString();
     }
@@ -79,6 +82,10 @@ final class BusyLog {
             insert(at(round, 50 + clone), client("carts", 305 + clone), "shop.carts", id, 1);
         }
         write(at(round, 60), client("metrics", 307), "shop.metrics", Run.of(null, 2, Origin.SERVER, Outcome.STORED));
+        if (unsetClock) {
+            Oid id = Oid.of(1000 + round / 10, 0xd0_0000_00d0L, round);
+            insert(at(round, 70), client("sensor", 309), "shop.sensors", id, 1);
+        }
         log.flush();
     }
 

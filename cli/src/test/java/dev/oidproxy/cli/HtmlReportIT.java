@@ -40,7 +40,7 @@ class HtmlReportIT {
 
     @BeforeAll
     static void start() throws IOException {
-        busyLog = BusyLog.write(directory.resolve("the shop's log"));
+        busyLog = BusyLog.write(directory.resolve("the shop's log"), false);
         busy = page(busyLog);
         hostile = page(SampleLog.write(directory.resolve("sample")));
         browser = new Browser();
@@ -75,7 +75,8 @@ class HtmlReportIT {
                 .first()
                 .asString()
                 .contains("missed 30 of 160 documents in shop.orders");
-        assertThat(browser.texts(".namespace .stats").get(0)).contains("80\nmissed, summed over 2 readers");
+        assertThat(browser.texts(".namespace .stats").get(0))
+                .contains("60\nmissed, summed over 2 readers\nand possibly 20");
         assertThat(browser.run("return performance.getEntriesByType('resource').length"))
                 .isEqualTo(0L);
         assertThat(Files.readString(busy)).contains("Leon Sorokin", "Permission is hereby granted");
@@ -86,11 +87,12 @@ class HtmlReportIT {
         browser.open(busy);
         browser.one(".finding .command .copy").click();
         assertThat(browser.clipboard()).isEqualTo(browser.texts(".command code").get(0));
+        browser.one(".finding", "out_of_order").click();
         browser.one(".examples .open").click();
 
         List<String> lines = browser.texts(".command code");
 
-        assertThat(lines).hasSize(5);
+        assertThat(lines).hasSizeGreaterThan(5);
         for (String line : lines) {
             Process shell = new ProcessBuilder("sh", "-c", "oidproxy() { printf '%s\\n' \"$@\"; }; " + line).start();
             Invocation result = Invocation.of(new String(shell.getInputStream().readAllBytes(), UTF_8)
@@ -307,6 +309,16 @@ class HtmlReportIT {
         int dark = browser.colour("#clocks .swatch", "color");
         eventually(() -> assertThat(browser.pixels("#clocks", dark)).isGreaterThan(200));
         assertThat(browser.pixels("#clocks", light)).isZero();
+    }
+
+    @Test
+    void aClockThatWasNeverSetIsDrawnThoughItsIdsHaveNoOrder() throws IOException {
+        browser.open(page(BusyLog.write(directory.resolve("unset"), true), "--ns", "shop.sensors"));
+
+        assertThat(browser.texts("#clocks .legend > span")).containsExactly("d0000000d0 sensor −57 years");
+        assertThat(browser.pixels("#clocks", browser.colour("#clocks .swatch", "color")))
+                .isGreaterThan(200);
+        assertThat(browser.texts(".order")).isEmpty();
     }
 
     @Test

@@ -44,6 +44,9 @@ final class OrderDetector implements Detector {
         if (ns.unordered.takes(ids, generator)) {
             findings.of(Finding.Kind.UNORDERED_IDS, ns.name, unused -> ns.unordered.evidence(ns.name))
                     .add(ids.count(), ids);
+            if (ids.timed()) {
+                observer.setAside(ids.ns(), generator.name, ids.first(), ids.count(), ids.time());
+            }
             return;
         }
         int late = ns.add(ids, generator, generators.latestWereRepeats());

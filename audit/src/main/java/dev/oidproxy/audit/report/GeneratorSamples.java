@@ -72,7 +72,8 @@ final class GeneratorSamples {
         }
         Detail detail = trail.detail == null && quota.grants(trail.ids) ? begin(run.generator(), trail) : trail.detail;
         if (detail != null) {
-            detail.points().offer(run.count(), run::point);
+            // A batch counts for its two ends, or a few large ones would leave no points for the time between them.
+            detail.points().offer(Math.min(run.count(), 2), end -> end == 0 ? run.point(0) : run.last());
         }
     }
 
@@ -100,7 +101,7 @@ final class GeneratorSamples {
         if (detail != null && detail.wraps().size() < WRAPS) {
             Stretch before = trail.latest;
             long place = before == null ? 0 : before.place() + before.count();
-            detail.wraps().add(new Point(place, time / 1000, after, generator, ""));
+            detail.wraps().add(new Point(place, time / 1000, after, generator, "", false));
             if (before != null) {
                 detail.faults().offer(1, unused -> before.last());
             }

@@ -9,6 +9,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import org.apache.commons.io.IOUtils;
+import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.databind.SerializationFeature;
 
 /**
@@ -22,6 +23,26 @@ public final class HtmlReport {
     private static final List<String> SCRIPTS =
             List.of("elements.js", "model.js", "chart.js", "plots.js", "details.js", "report.js");
 
+    /** Escapes each {@code <} of some JSON, so that no name can end the element that holds it. */
+    private static final class WithinScript extends Writer {
+        private final Writer out;
+
+        WithinScript(Writer out) {
+            this.out = out;
+        }
+
+        @Override
+        public void write(char[] text, int from, int length) throws IOException {
+            out.write(new String(text, from, length).replace("<", "\\u003c"));
+        }
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void close() {}
+    }
+
     private HtmlReport() {}
 
     public static void write(Report report, Writer out) throws IOException {
@@ -33,12 +54,18 @@ public final class HtmlReport {
         }
         String script = joined.toString();
         String style = resource(UPLOT + "dist/uPlot.min.css") + "\n" + resource("report.css");
-        String data = JsonReport.MAPPER
-                .writer()
-                .without(SerializationFeature.INDENT_OUTPUT)
-                .writeValueAsString(PageData.of(report));
-        out.write(resource("report.html")
-                .formatted(sha256(library), sha256(script), style, data.replace("<", "\\u003c"), library, script));
+        String[] template = resource("report.html").split("@DATA@", 2);
+        out.write(template[0].formatted(sha256(library), sha256(script), style));
+        try {
+            // What fails in the writer must reach the caller as it is.
+            JsonReport.MAPPER
+                    .writer()
+                    .without(SerializationFeature.INDENT_OUTPUT, SerializationFeature.WRAP_EXCEPTIONS)
+                    .writeValue(new WithinScript(out), PageData.of(report));
+        } catch (JacksonIOException e) {
+            throw e.getCause();
+        }
+        out.write(template[1].formatted(library, script));
         out.flush();
     }
 

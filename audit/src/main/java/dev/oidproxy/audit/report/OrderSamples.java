@@ -143,9 +143,9 @@ final class OrderSamples {
         this.points = new Sample<>(POINTS, random);
     }
 
-    void add(Stretch run, boolean late) {
+    void add(Stretch run) {
         points.offer(run.count(), run::point);
-        if (!late) {
+        if (!run.late()) {
             lastInOrder = run;
         } else if (lastInOrder != null && firstLate.size() < 2 * EXAMPLES) {
             firstLate.addAll(List.of(lastInOrder.last(), run.point(0)));
@@ -157,7 +157,7 @@ final class OrderSamples {
             readers.forEach(this::place);
         }
         current.runs.add(run);
-        current.late += late ? 1 : 0;
+        current.late += run.late() ? 1 : 0;
         current.from = Math.min(current.from, run.time());
         current.to = Math.max(current.to, run.time());
     }

@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
  * thread, which must also be the one that writes the page.
  */
 final class Plots implements Observer {
-    private static final int APPS = 256;
+    /** The applications that any namespace may list. More come out of a stock for all, as names may hold a host's. */
+    private static final int APPS = 8;
+
+    private static final int MOST_APPS = 256;
 
     /** Namespaces that get a chart for a loss or a faulty generator, though the quota gave them none. */
     private static final int FAULTY = 24;
@@ -49,6 +52,7 @@ final class Plots implements Observer {
     private final Limits limits;
     private final GeneratorSamples generators;
     private int faulty;
+    private int spareApps;
 
     Plots() {
         this(Limits.REPORT);
@@ -57,6 +61,7 @@ final class Plots implements Observer {
     /** @param limits those of the analysis that it observes */
     Plots(Limits limits) {
         this.limits = limits;
+        this.spareApps = 8 * limits.namespaces();
         this.generators = new GeneratorSamples(limits, random);
     }
 
@@ -66,15 +71,24 @@ final class Plots implements Observer {
         if (namespace == null) {
             return;
         }
-        Stretch run = new Stretch(namespace.ids, time, first, count, generator, namespace.name);
+        Stretch run = new Stretch(namespace.ids, time, first, count, generator, namespace.name, late);
         if (namespace.samples == null && quota.grants(namespace.ids + count)) {
             begin(namespace);
         }
         namespace.ids += count;
         if (namespace.samples != null) {
-            namespace.samples.add(run, late);
+            namespace.samples.add(run);
         }
         generators.add(run);
+    }
+
+    /** A clock that was never set makes such ids, and belongs on the clock chart. */
+    @Override
+    public void setAside(String ns, String generator, Oid first, int count, long time) {
+        Namespace namespace = namespace(ns);
+        if (namespace != null) {
+            generators.add(new Stretch(Point.NO_PLACE, time, first, count, generator, namespace.name, false));
+        }
     }
 
     @Override
@@ -151,8 +165,9 @@ final class Plots implements Observer {
 
     private @Nullable Namespace usedBy(String ns, Client client) {
         Namespace namespace = namespace(ns);
-        if (namespace != null && client.app() != null && namespace.apps.size() < APPS) {
-            namespace.apps.add(client.app());
+        if (namespace != null && client.app() != null && namespace.apps.size() < (spareApps > 0 ? MOST_APPS : APPS)) {
+            boolean added = namespace.apps.add(client.app());
+            spareApps -= added && namespace.apps.size() > APPS ? 1 : 0;
         }
         return namespace;
     }

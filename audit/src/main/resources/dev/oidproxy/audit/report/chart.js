@@ -32,7 +32,7 @@ function seriesOptions({ shape, colour, size = 4, width, dash, alpha = 1 }) {
     dots: { stroke, alpha, paths: () => null, points: { show: true, size, width: 0, fill: stroke } },
     rings: { stroke, alpha, paths: () => null, points: { show: true, size, width: 1, fill: 'transparent' } },
     steps: { ...line, width, paths: uPlot.paths.stepped({ align: 1 }) },
-    area: { ...line, width: 1.5, fill: tint, points: { show: true, size, width: 0, fill: stroke } },
+    area: { ...line, width: 1.5, paths: uPlot.paths.stepped({ align: 1 }), fill: tint, points: { show: true, size, width: 0, fill: stroke } },
     band: { ...line, width: 0, fill: tint, fillTo: 0 },
   }[shape];
 }
@@ -69,7 +69,9 @@ function chart({ anchor, title, caption, series, legend, x, y, height = 250, mem
   let view = whole;
   let picked = null;
   const inView = () => pickable.filter(point => point.x >= view[0] && point.x <= view[1]);
-  const yRange = () => extent([inView(), pickable].find(points => points.length).map(point => point.y).concat(bandYs), y.least);
+  const [toScale, fromScale] = y.arcsinh ? [Math.asinh, Math.sinh] : [Number, Number];
+  const yRange = () => extent([inView(), pickable].find(points => points.length).map(point => point.y).concat(bandYs).map(toScale), y.least)
+    .map(fromScale);
 
   const live = {};
   const ring = make('div.picked', { hidden: true });

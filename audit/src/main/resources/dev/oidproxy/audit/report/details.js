@@ -64,7 +64,7 @@ function story(id) {
   const row = generators.get(id.slice(8, 18));
   const points = data.namespaces.flatMap(chartsOf).flatMap(one => one.points).concat(row?.plot?.points ?? []);
   const seen = points.find(point => point[2] === id);
-  const higher = seen && points.filter(point => point[4] === seen[4] && point[0] < seen[0] && point[2] > id)
+  const higher = seen?.[5] && points.filter(point => point[4] === seen[4] && point[0] < seen[0] && point[2] > id)
     .reduce((top, point) => (top?.[2] > point[2] ? top : point), null);
   const losses = new Map(data.namespaces.flatMap(chartsOf).flatMap(one => one.readers)
     .flatMap(reader => reader.lost.filter(lost => lost[1] === id && !lost[2]).map(lost => [reader.name, lost])));

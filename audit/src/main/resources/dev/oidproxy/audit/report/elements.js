@@ -67,7 +67,7 @@ function period(from, to, digits = 19) {
 }
 
 function span(seconds, digits = 1) {
-  const [, size, unit] = [[172800, 86400, 'days'], [7200, 3600, 'h'], [120, 60, 'min'], [0, 1, 's']]
+  const [, size, unit] = [[63115200, 31557600, 'years'], [172800, 86400, 'days'], [7200, 3600, 'h'], [120, 60, 'min'], [0, 1, 's']]
     .find(([from]) => Math.abs(seconds) >= from);
   return `${number(Number((seconds / size).toFixed(digits)) + 0).replace('-', '−')} ${unit}`;
 }

@@ -44,6 +44,8 @@ const arrivalAxis = data.timed ? timeAxis('Arrival (UTC)') : placeAxis;
 
 const along = ([place, millis]) => (data.timed ? millis / 1000 : place + 1);
 
+const dotSize = ({ length }) => (length > 1200 ? 3 : length > 400 ? 3.5 : length > 50 ? 4.5 : 6.5);
+
 function dot([, millis, id, generator], x, y) {
   return { x, y, id, tip: () => [id, senderOf(generator), data.timed && `arrived ${exactly(millis)}`] };
 }
@@ -56,7 +58,7 @@ function byGenerator(points, colours, toDot, note = () => '') {
     series: used.map(colour => ({
       shape: 'dots',
       colour,
-      size: points.length > 1200 ? 3 : points.length > 400 ? 3.5 : 4.5,
+      size: dotSize(points),
       points: points.filter(point => colours.get(point[3]) === colour).map(toDot),
     })),
     legend: [
@@ -116,7 +118,7 @@ function orderChart({ points, readers }, { colours, styles, marked }, heading) {
   const losses = (certain, shape, alpha) => ({
     shape,
     colour: '--lost',
-    size: points.length > 1200 ? 6 : points.length > 400 ? 7.5 : 10,
+    size: 2.1 * dotSize(points),
     alpha,
     points: (marksOf(marked)?.lost ?? []).filter(lost => lost[5] === certain).map(lost => lostDot(lost, marked, rankOf(lost[1]))),
   });
@@ -147,14 +149,15 @@ const hasOrderChart = row => Boolean(row.plot)
   && (row.plot.whole.points.length > 1 || row.plot.whole.readers.some(reader => reader.lost.length > 0));
 
 function readerPicker(row, styles, marked, onchange) {
-  const tally = ({ certain, possible }) => [certain > 0 && `${number(certain)} missed`, possible > 0 && `${number(possible)} possibly`];
+  const tally = ({ certain, possible }) => [
+    certain > 0 && `${number(certain)} missed`, possible > 0 && `${number(possible)} possibly`];
   return make('fieldset.readers',
     make('legend', styles.length > 1 ? "Each line is a reader's " : "The line is the reader's ", term('position'), '. ',
       make('span.whole', swatch('--lost'), 'missed'), ' and ', make('span.whole', swatch('--lost', 'rings'), 'possibly missed'), ' by:'),
     styles.map(({ name, colour, dash, finding }) => make('label',
       make('input', { type: 'radio', name: `reader-${row.index}`, checked: name === marked, onchange: () => onchange(name) }),
       swatch(colour, 'steps' + ['', '.dashed', '.dotted'][READER_DASHES.indexOf(dash)]), name,
-      finding && [' ', make('b.fault', tally(finding.details).filter(Boolean).join(', '))])),
+      finding && [' ', make('b.fault.whole', tally(finding.details).filter(Boolean).join(', '))])),
     row.pollers.length > styles.length && make('span.muted', `${count(row.pollers.length - styles.length, 'more reader')} not drawn`));
 }
 
@@ -222,7 +225,9 @@ const hasWrongClock = row => row.worstClockOffsetSeconds !== null || row.finding
 function clockChart(rows) {
   const plotted = rows.filter(row => row.plot);
   const wrong = plotted.filter(hasWrongClock);
-  const drawn = [...wrong, ...plotted.filter(row => !hasWrongClock(row)).slice(0, 12)];
+  const hasUsableTimes = row => row.plot.points.every(([place]) => place >= 0);
+  const drawn = [...wrong, ...plotted.filter(row => !hasWrongClock(row) && hasUsableTimes(row)).slice(0, 12)];
+  const faulty = rows.filter(hasWrongClock).length;
   const points = drawn.flatMap(row => row.plot.points);
   if (!data.timed || points.length < 2) return null;
   const colours = palette(drawn.map(row => row.generator));
@@ -232,13 +237,16 @@ function clockChart(rows) {
   unnamed.forEach(name => colours.delete(name));
   const dots = byGenerator(points, colours, toDot, name => hasWrongClock(generators.get(name)) && [' ', offsetCell(generators.get(name))]);
   const far = points.some(point => Math.abs(offset(point)) > 120);
-  const spans = [10, 600, 43200, 30 * DAY, 3650 * DAY];
+  // A generator none of whose ids was stored has no points.
+  const atFault = faulty === 0 ? '' : wrong.length === faulty ? 'every clock at fault, and '
+    : `${number(wrong.length)} of ${count(faulty, 'clock')} at fault, and `;
+  const spans = [10, 600, 43200, 30 * DAY, 3652.5 * DAY];
   return chart({
     anchor: 'clocks',
     title: 'Clock offsets',
     caption: 'The time in an id minus its arrival. Ids hold whole seconds, so a right clock stays in the band from −1 s to 0. '
-      + (drawn.length === rows.length ? '' : `Drawn: ${wrong.length > 0 ? 'every clock at fault, and ' : ''}${number(drawn.length - wrong.length)} `
-        + `of ${count(rows.length - wrong.length, wrong.length > 0 ? 'other generator' : 'generator')}. `)
+      + (drawn.length === rows.length ? '' : `Drawn: ${atFault}${number(drawn.length - wrong.length)} `
+        + `of ${count(rows.length - faulty, faulty > 0 ? 'other generator' : 'generator')}. `)
       + (far ? 'The scale shrinks away from 0.' : ''),
     series: [
       { shape: 'band', colour: '--other', points: extent(points.map(along), 2).map(x => ({ x, y: -1 })) },

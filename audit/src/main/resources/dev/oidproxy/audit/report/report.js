@@ -7,12 +7,13 @@ const COUNTERS = 6;
 const ORDINARY_COUNTERS = 3;
 
 function verdict() {
-  const line = ({ text, finding }) => (finding === null ? unbroken(text) : findingLink(data.findings[finding], unbroken(text)));
+  const line = (finding, words) => (finding === null ? words : findingLink(data.findings[finding], words));
   const [first, ...rest] = data.lines;
+  const [opening, ...more] = first.text.split(/(?<=\.)(?= [A-Z])/);
   return make(`header.card.verdict.${data.tone}`,
     make('div.brand', make('span.badge', TONES[data.tone]), 'oidproxy report'),
-    make('h1', line(first)),
-    rest.length > 0 && make('ul', rest.map(one => make('li', line(one)))),
+    make('h1', line(first.finding, [unbroken(opening), make('span.more', unbroken(more.join('')))])),
+    rest.length > 0 && make('ul', rest.map(one => make('li', line(one.finding, unbroken(one.text))))),
     data.filter && make('p.notice', data.filter));
 }
 
@@ -65,8 +66,9 @@ function findingCard(finding) {
   const some = (label, items) => items.length > 0 && make('span', make('span.muted', label + ' '),
     joined(items.slice(0, 4), ', '), items.length > 4 && ` and ${number(items.length - 4)} more`);
   const anchor = `finding-${finding.index}`;
+  const open = isGrave(finding) || choice.opened.has(anchor) || data.lines[0].finding === finding.index;
   // No tabIndex, unlike other targets of links: on this element it would take all that is inside out of the Tab order.
-  return make(`details.card.finding.${finding.severity}`, { id: anchor, open: isGrave(finding) || choice.opened.has(anchor) },
+  return make(`details.card.finding.${finding.severity}`, { id: anchor, open },
     make('summary', make('span.badge', finding.severity), make('h3', unbroken(finding.headline))),
     make('p', finding.evidence !== finding.headline && prose(finding.evidence)),
     make('p', make('b', 'What to do: '), finding.advice.split('`').map((part, i) => (i % 2 ? make('code', part) : unbroken(part)))),
@@ -95,6 +97,8 @@ function findingsSection() {
 const isOrderKnown = row => row.order === 'kept' || row.order === 'mixed';
 const lateShare = row => (isOrderKnown(row) ? row.late / row.compared : null);
 const missedOf = row => row.missed && row.missed.certain + row.missed.possible;
+const missedFigure = ({ certain, possible }) => (certain === 0 && possible > 0 ? `up to ${number(possible)}` : number(certain));
+const missedNote = ({ certain, possible }) => certain > 0 && possible > 0 && `and possibly ${number(possible)}`;
 const lagOf = row => (row.lagKnown ? row.lag?.seconds ?? 0 : null);
 
 function namespaceCard(row) {
@@ -103,15 +107,15 @@ function namespaceCard(row) {
   const known = (value, format) => (value === null ? null : format(value));
   const origins = Object.entries(row.origins).filter(([origin, documents]) => documents > 0 && origin !== 'unknown');
   const lacking = row.findings.filter(finding => finding.kind === 'missing_from_copy');
-  const losers = row.findings.filter(finding => finding.kind === 'missed_by_reader').length;
+  const losers = row.missed?.readers.length;
   const causes = Object.entries(row.causes).map(([cause, ids]) => `${number(ids)} ${cause}`).join(', ');
   return make('section.card.namespace', { id: `namespace-${row.index}`, tabIndex: -1 },
     data.named && make('h3', row.ns),
     make('div.stats',
       stat(number(row.documents), 'documents', origins.map(([origin, documents]) => `${number(documents)} ${origin}`).join(', ')),
       lacking.map(finding => stat(number(finding.count), findingLink(finding, 'missing from the copy'), '', true)),
-      stat(known(missedOf(row), number), [term('missed'), losers > 1 ? `, summed over ${losers} readers` : ' by readers'],
-        row.missed?.possible > 0 && `${number(row.missed.certain)} certainly`, missedOf(row) > 0),
+      stat(known(row.missed, missedFigure), [term('missed'), losers > 1 ? `, summed over ${losers} readers` : ' by readers'],
+        row.missed && missedNote(row.missed), missedOf(row) > 0),
       stat(known(lateShare(row), () => percent(row.late, row.compared)), term('late'),
         isOrderKnown(row) && `${number(row.late)} of ${count(row.compared, 'id')}`),
       stat(isOrderKnown(row) ? number(row.inversions) : null, term('inversion', 'inversions')),
@@ -133,7 +137,8 @@ function namespacesSection() {
     rows.length > 1 && table('Namespaces', [
       { title: 'Namespace', value: row => row.ns, cell: row => namespaceLink(row.ns) },
       { title: 'Documents', figure: true, wide: true, value: row => row.documents, cell: row => number(row.documents) },
-      { title: 'Missed', term: 'missed', figure: true, value: missedOf, cell: row => make(missedOf(row) ? 'b.fault' : 'span', number(missedOf(row))) },
+      { title: 'Missed', term: 'missed', figure: true, value: missedOf,
+        cell: row => [make(missedOf(row) ? 'b.fault' : 'span', missedFigure(row.missed)), make('div.muted.small', missedNote(row.missed))] },
       { title: 'Late', term: 'late', figure: true, value: lateShare, cell: row => percent(row.late, row.compared) },
       { title: 'Lag needed', term: 'lag', figure: true, wide: true, value: lagOf, cell: row => span(lagOf(row)) },
     ], rows),
