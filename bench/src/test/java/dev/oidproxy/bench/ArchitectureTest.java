@@ -48,7 +48,7 @@ class ArchitectureTest {
         "fence, events",
         "topology, diagnostics tls net events",
         "command, diagnostics net assign events fence topology",
-        "admin, net events fence topology"
+        "admin, diagnostics tls net events fence topology"
     })
     void aPackageOfTheProxyUsesOnlyThoseBelowIt(String part, String below) {
         Stream<String> parts = Stream.of(below.split(" ")).map(name -> "proxy.internal." + name);

@@ -4,6 +4,8 @@ import static dev.oidproxy.codec.UnreadableException.malformed;
 
 import dev.oidproxy.codec.UnreadableException.Problem;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Locale;
 
 /**
  * OP_COMPRESSED. Messages are expanded with a rebuilt header, which is what a checksum inside covers. Buffers must be
@@ -20,6 +22,13 @@ public final class Compression {
     private static final int DATA = 25;
 
     private Compression() {}
+
+    /** The names of the compressors that do not work in this process. A message that uses one cannot be read. */
+    public static List<String> unavailable() {
+        return Compressor.UNAVAILABLE.stream()
+                .map(each -> each.name().toLowerCase(Locale.ROOT))
+                .toList();
+    }
 
     /** Whether the message is long enough to be expanded at all. */
     public static boolean hasData(ByteBuffer head) {

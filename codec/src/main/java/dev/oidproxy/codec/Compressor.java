@@ -8,10 +8,15 @@ import dev.oidproxy.codec.UnreadableException.Problem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.DataFormatException;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
 import org.xerial.snappy.Snappy;
+import org.xerial.snappy.SnappyError;
 
 /** The compressors of OP_COMPRESSED. Buffers are direct, start at position 0, and may be moved. */
 enum Compressor {
@@ -30,6 +35,15 @@ enum Compressor {
         }
     },
     SNAPPY(1) {
+        @Override
+        boolean loads() {
+            // The library would print a stack trace.
+            Path directory =
+                    Path.of(System.getProperty("org.xerial.snappy.tempdir", System.getProperty("java.io.tmpdir")));
+            return (Files.isWritable(directory) || System.getProperty("org.xerial.snappy.lib.path") != null)
+                    && runs(() -> Snappy.maxCompressedLength(1));
+        }
+
         @Override
         int expand(ByteBuffer in, ByteBuffer out) {
             try {
@@ -87,6 +101,11 @@ enum Compressor {
     },
     ZSTD(3) {
         @Override
+        boolean loads() {
+            return runs(() -> Zstd.compressBound(1));
+        }
+
+        @Override
         int expand(ByteBuffer in, ByteBuffer out) {
             try {
                 return Zstd.decompress(out, in);
@@ -103,6 +122,10 @@ enum Compressor {
         }
     };
 
+    /** Those whose native code cannot be loaded. It is unpacked into the temporary directory. */
+    static final List<Compressor> UNAVAILABLE =
+            Stream.of(values()).filter(each -> !each.loads()).toList();
+
     final byte id;
 
     Compressor(int id) {
@@ -111,11 +134,24 @@ enum Compressor {
 
     static Compressor withId(byte id) {
         for (Compressor compressor : values()) {
-            if (compressor.id == id) {
+            if (compressor.id == id && !UNAVAILABLE.contains(compressor)) {
                 return compressor;
             }
         }
         throw new UnreadableException(Problem.UNKNOWN_COMPRESSOR, "no compressor has the id " + (id & 0xff));
+    }
+
+    boolean loads() {
+        return true;
+    }
+
+    private static boolean runs(Runnable nativeCall) {
+        try {
+            nativeCall.run();
+            return true;
+        } catch (LinkageError | SnappyError e) {
+            return false;
+        }
     }
 
     /** Returns the length written. */

@@ -5,6 +5,7 @@ import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.analysis.LiveAnalysis;
 import dev.oidproxy.audit.log.AuditLog;
+import dev.oidproxy.codec.Compression;
 import dev.oidproxy.config.Address;
 import dev.oidproxy.config.Settings;
 import dev.oidproxy.config.SettingsException;
@@ -23,10 +24,9 @@ import dev.oidproxy.proxy.internal.command.Logins;
 import dev.oidproxy.proxy.internal.command.ReadHolder;
 import dev.oidproxy.proxy.internal.command.ReadPath;
 import dev.oidproxy.proxy.internal.command.WritePath;
-import dev.oidproxy.proxy.internal.diagnostics.Failures;
+import dev.oidproxy.proxy.internal.diagnostics.Descriptors;
 import dev.oidproxy.proxy.internal.diagnostics.PeerWarnings;
 import dev.oidproxy.proxy.internal.events.EventStream;
-import dev.oidproxy.proxy.internal.events.Listener;
 import dev.oidproxy.proxy.internal.events.LogListener;
 import dev.oidproxy.proxy.internal.events.LogScope;
 import dev.oidproxy.proxy.internal.events.Polls;
@@ -40,7 +40,10 @@ import dev.oidproxy.proxy.internal.net.DialGuard;
 import dev.oidproxy.proxy.internal.net.Dialer;
 import dev.oidproxy.proxy.internal.net.Loop;
 import dev.oidproxy.proxy.internal.net.Ports;
+import dev.oidproxy.proxy.internal.net.ProxyProtocol;
+import dev.oidproxy.proxy.internal.net.Slots;
 import dev.oidproxy.proxy.internal.net.Transport;
+import dev.oidproxy.proxy.internal.net.Workers;
 import dev.oidproxy.proxy.internal.tls.Tls;
 import dev.oidproxy.proxy.internal.topology.Discovery;
 import dev.oidproxy.proxy.internal.topology.Member;
@@ -49,21 +52,16 @@ import dev.oidproxy.proxy.internal.topology.Topology;
 import dev.oidproxy.proxy.internal.topology.Upstream;
 import io.netty.channel.socket.SocketChannel;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.URLEncoder;
-import java.net.UnknownHostException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -81,6 +79,7 @@ public final class ProxyServer implements AutoCloseable {
     private final LogListener logListener;
     private final CommandRouter router;
     private final Discovery discovery;
+    private final Reloader reloader;
     private @Nullable AdminServer admin;
 
     /**
@@ -109,8 +108,14 @@ public final class ProxyServer implements AutoCloseable {
         Settings.Network network = settings.network();
         InstantSource clock = environment.clock();
         upstream = readUpstream(environment);
-        Tls tls = Tls.of(settings.security(), upstream);
-        DialGuard guard = new DialGuard(listenHost(), settings.security().allowRemoteClients());
+        Settings.Limits limits = settings.limits();
+        Capacity capacity = Capacity.ofThisProcess();
+        Budgets budgets = Budgets.of(capacity.buffered(limits));
+        checkCompressors();
+        List<String> tlsFiles = Reloader.stamps(settings.security(), upstream);
+        Tls tls = new Tls(settings.security(), upstream);
+        DialGuard guard =
+                new DialGuard(Hosts.listening(network), settings.security().allowRemoteClients());
         guard.opened(network.listen().port());
 
         IdGenerator generator = generator(environment);
@@ -125,49 +130,64 @@ public final class ProxyServer implements AutoCloseable {
         LogScope scope = new LogScope(settings.audit().namespaces(), logListener);
         WriteCounts counts = new WriteCounts();
         Fence fence = new Fence(settings.fence(), clock, this::slowestClockOffsetMillis);
-        boolean fenced = !settings.fence().namespaces().isEmpty();
-        List<Listener> listeners = new ArrayList<>(List.of(scope, analysis::offer, counts));
-        if (fenced) {
-            listeners.add(new FenceListener(fence));
-        }
-        EventStream events = new EventStream(listeners, clock);
+        EventStream events = new EventStream(List.of(scope, analysis::offer, counts, new FenceListener(fence)), clock);
 
-        Transport transport = Transport.start(network.threads());
+        Transport transport = Transport.start(network.threads(), network.keepalive());
         stops.push(() ->
                 transport.loops().shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly());
-        Dialer dialer = new Dialer(transport, tls, environment.resolver(), guard);
+        Workers workers = new Workers();
+        stops.push(workers::close);
+        PeerWarnings warnings = new PeerWarnings(clock);
+        Descriptors descriptors = new Descriptors(warnings);
+        Dialer dialer =
+                new Dialer(transport, tls, environment.resolver(), guard, descriptors, network.proxyProtocolUpstream());
         stops.push(dialer::close);
-        Ports ports = new Ports(transport, guard);
+        Ports ports = new Ports(transport, guard, descriptors);
         topology = new Topology(
                 network,
-                advertised(guard.host()),
+                Hosts.advertised(network, guard.host()),
                 address -> new Member(address, dialer, events),
                 ports,
-                this::accept,
+                clients(),
                 portFile());
         stops.push(topology::close);
 
-        Settings.Limits limits = settings.limits();
-        Budgets budgets = Budgets.of(limits.maxBuffered());
-        PeerWarnings warnings = new PeerWarnings(clock);
         connections = new Connections(
-                limits, tls.towardsClients(), new Connection.Shared(limits.stallTimeout(), budgets, warnings));
-        FencedReaders fencedReaders = new FencedReaders(fence, settings.fence(), clock);
+                new Slots(
+                        limits,
+                        capacity.connections(limits),
+                        () -> topology.members().size()),
+                new ProxyProtocol(network.proxyProtocolFrom(), warnings),
+                tls,
+                new Connection.Shared(limits.stallTimeout(), budgets, workers, warnings),
+                descriptors);
+        FencedReaders fencedReaders = new FencedReaders(fence, clock);
         CollectionKinds kinds = new CollectionKinds(clock);
         WritePath writes = new WritePath(new IdAssigner(settings.ids().mode(), generator), kinds, events, logListener);
         ReadHolder holder = new ReadHolder(fence, fencedReaders, kinds, events, limits.drainTimeout());
         ReadPath reads = new ReadPath(new Polls(events), fence.coverage(), holder);
-        router = new CommandRouter(writes, reads, topology, kinds, events, logListener, scope, logins(tls));
-        discovery = new Discovery(upstream, transport.loops(), topology, warnings);
+        router = new CommandRouter(writes, reads, topology, kinds, events, logListener, scope, logins());
+        discovery = new Discovery(upstream, environment.srvInterval(), transport.loops(), topology, warnings);
+        reloader = new Reloader(
+                settings,
+                tlsFiles,
+                tls,
+                upstream,
+                next -> {
+                    fence.change(next);
+                    warnOfUnmatchedLater(fence, transport);
+                },
+                clock);
+        stops.push(reloader::close);
 
         if (network.admin() != null) {
             Metrics metrics = new Metrics();
             metrics.watch(connections, topology, budgets);
             metrics.watch(counts);
             metrics.watch(log, analysis);
-            if (fenced) {
-                metrics.watch(fence, fencedReaders);
-            }
+            metrics.watch(descriptors);
+            metrics.watch(tls, reloader::failures);
+            fence.whenUsed(() -> metrics.watch(fence, fencedReaders));
             admin = new AdminServer(network.admin(), metrics, this::whyNotReady, watch.page());
             stops.push(admin::close);
         }
@@ -175,8 +195,12 @@ public final class ProxyServer implements AutoCloseable {
         stops.push(ports::closeAll);
         stops.push(discovery::close);
         discovery.start();
-        transport.loops().schedule(fence.coverage()::warnOfUnmatched, 1, TimeUnit.MINUTES);
+        warnOfUnmatchedLater(fence, transport);
         stops.push(fence.coverage()::warnOfUnmatched);
+    }
+
+    private static void warnOfUnmatchedLater(Fence fence, Transport transport) {
+        transport.loops().schedule(fence.coverage()::warnOfUnmatched, 1, TimeUnit.MINUTES);
     }
 
     private Upstream readUpstream(Environment environment) {
@@ -187,9 +211,9 @@ public final class ProxyServer implements AutoCloseable {
         return read;
     }
 
-    private Logins logins(Tls tls) {
+    private Logins logins() {
         return new Logins(
-                tls.showsCertificate() && !settings.security().allowX509Login(),
+                upstream.showsCertificate() && !settings.security().allowX509Login(),
                 settings.audit().users());
     }
 
@@ -197,38 +221,11 @@ public final class ProxyServer implements AutoCloseable {
         return topology.slowestClockOffsetMillis();
     }
 
-    private InetAddress listenHost() {
-        try {
-            return InetAddress.getByName(settings.network().listen().host());
-        } catch (UnknownHostException e) {
-            throw new SettingsException("listen names a host that is not known: " + Failures.describe(e));
-        }
-    }
-
-    private String advertised(InetAddress listenHost) throws IOException {
-        Settings.Network network = settings.network();
-        if (network.advertise() != null) {
-            return network.advertise();
-        }
-        return listenHost.isAnyLocalAddress() ? hostname() : network.listen().host();
-    }
-
-    private static String hostname() throws IOException {
-        try {
-            return InetAddress.getLocalHost().getHostName();
-        } catch (UnknownHostException e) {
-            throw new IOException(
-                    "this machine's own name does not resolve (" + e.getMessage() + "). Add it to the hosts"
-                            + " file; only --id-scheme legacy, and listening on all addresses without --advertise, need it.",
-                    e);
-        }
-    }
-
     private IdGenerator generator(Environment environment) throws IOException {
         Settings.Ids ids = settings.ids();
         long bytes = ids.scheme() == IdScheme.LEGACY
                 ? IdGenerator.legacyGenerator(
-                        hostname(), ProcessHandle.current().pid())
+                        Hosts.own(), ProcessHandle.current().pid())
                 : environment.random().nextLong();
         int counter = Objects.requireNonNullElseGet(ids.counterStart(), environment.random()::nextInt);
         return new IdGenerator(ids.scheme(), bytes, counter, environment.clock());
@@ -273,8 +270,30 @@ public final class ProxyServer implements AutoCloseable {
         return new PortFile(listen.port() == 0 ? null : file, upstream.toString());
     }
 
-    private void accept(SocketChannel client, Member member) {
-        connections.accept(client, member, connection -> router.handlerFor(connection, member));
+    private Topology.Clients clients() {
+        return new Topology.Clients() {
+            @Override
+            public void accept(SocketChannel client, Member member) {
+                connections.accept(client, member, connection -> router.handlerFor(connection, member));
+            }
+
+            @Override
+            public void leave(Member member) {
+                connections.leave(member);
+            }
+        };
+    }
+
+    private static void checkCompressors() {
+        List<String> missing = Compression.unavailable();
+        if (!missing.isEmpty()) {
+            LOG.warn(
+                    "cannot load {}, whose native code is unpacked into {}. Messages compressed with that are forwarded"
+                            + " unread, with no ids and no audit. Name a directory that may be written and run from, with"
+                            + " OIDPROXY_JAVA_OPTS=-Djava.io.tmpdir=DIR.",
+                    String.join(" or ", missing),
+                    System.getProperty("java.io.tmpdir"));
+        }
     }
 
     private Optional<String> whyNotReady() {
@@ -284,38 +303,26 @@ public final class ProxyServer implements AutoCloseable {
         if (logListener.refusesWrites()) {
             return Optional.of("the audit log cannot be written");
         }
+        if (connections.isFull()) {
+            return Optional.of("there is no room for another connection");
+        }
         return discovery.anyMemberAnswers() ? Optional.empty() : Optional.of("no MongoDB server answers");
     }
 
     /** What applications should use, with their own credentials and options added. */
     public String connectionString() {
-        List<Address> addresses = topology.addresses();
-        List<String> options = new ArrayList<>();
-        String setName = topology.setName();
-        if (setName == null) {
-            setName = upstream.option("replicaSet");
-        }
-        if (upstream.flag("loadBalanced", false)) {
-            options.add("loadBalanced=true");
-        } else if (upstream.flag("directConnection", false)) {
-            options.add("directConnection=true");
-            addresses = addresses.subList(0, 1);
-        } else if (setName != null) {
-            options.add("replicaSet=" + escape(setName));
-        }
-        String authSource = upstream.option("authSource");
-        if (authSource != null) {
-            options.add("authSource=" + escape(authSource));
-        }
-        if (settings.security().certificateKeyFile() != null) {
-            options.add("tls=true");
-        }
-        return addresses.stream().map(Address::toString).collect(Collectors.joining(",", "mongodb://", ""))
-                + (options.isEmpty() ? "" : "/?" + String.join("&", options));
+        return ClientUri.of(topology, upstream, settings.security().certificateKeyFile() != null);
     }
 
-    private static String escape(String value) {
-        return URLEncoder.encode(value, StandardCharsets.UTF_8).replace("+", "%20");
+    /**
+     * Reads the TLS files again, and takes the TLS and fence settings from the source. No connection is dropped. Other
+     * settings that differ are named in a warning, since they need a restart.
+     *
+     * @param source may throw a {@link SettingsException}
+     * @return false if the settings or the files cannot be used, which is logged; then nothing has changed
+     */
+    public boolean reload(Supplier<Settings> source) {
+        return reloader.reload(source);
     }
 
     /** Only a write's reply waits for its record; this waits for all the others. */
@@ -328,7 +335,7 @@ public final class ProxyServer implements AutoCloseable {
     }
 
     private void drain() {
-        int cut = connections.drain();
+        int cut = connections.drain(settings.limits().drainTimeout());
         if (cut > 0) {
             LOG.warn("cut {} connections that were still busy after drain-timeout", cut);
         }

@@ -50,11 +50,11 @@ class PemFormsTest {
             upstream += "&tlsCertificateKeyFilePassword="
                     + URLEncoder.encode(password, StandardCharsets.UTF_8).replace("+", "%20");
         }
-        return Tls.of(SettingsLoader.load(flags, Map.of()).security(), new Upstream(upstream, null));
+        return new Tls(SettingsLoader.load(flags, Map.of()).security(), new Upstream(upstream, null));
     }
 
     private static void assertShakesHands(Tls tls) throws IOException {
-        SslHandler accepting = tls.towardsClients().newHandler(ByteBufAllocator.DEFAULT);
+        SslHandler accepting = tls.handlerForClient(ByteBufAllocator.DEFAULT);
         EmbeddedChannel server = new EmbeddedChannel(accepting);
         EmbeddedChannel client =
                 new EmbeddedChannel(tls.handlerFor(new Address("localhost", 1), ByteBufAllocator.DEFAULT));
@@ -172,7 +172,7 @@ class PemFormsTest {
         assertThatThrownBy(() -> load(identity, contents, ""))
                 .isInstanceOf(SettingsException.class)
                 .hasMessageContainingAll("tls-certificate-key-file", "own.pem", "does not match");
-        assertThatThrownBy(() -> Tls.of(lending.security(), upstream))
+        assertThatThrownBy(() -> new Tls(lending.security(), upstream))
                 .isInstanceOf(SettingsException.class)
                 .hasMessageContainingAll("tlsCertificateKeyFile", "upstream.pem", "does not match");
     }

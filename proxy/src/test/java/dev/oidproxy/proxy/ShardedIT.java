@@ -6,6 +6,7 @@ import static dev.oidproxy.proxy.Traffic.insertOf;
 import static dev.oidproxy.proxy.Traffic.newSession;
 import static dev.oidproxy.proxy.Traffic.withoutIds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.mongodb.ServerAddress;
 import com.mongodb.client.ClientSession;
@@ -24,6 +25,7 @@ import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -177,5 +179,38 @@ class ShardedIT extends ProxyFixture {
                 .getDocument("metrics")
                 .getDocument("commands")
                 .getDocument("listCollections", new BsonDocument());
+    }
+
+    /** Such a mongos takes only connections that begin with the PROXY protocol. */
+    @Test
+    void aLoadBalancedRouterIsToldTheRealClientAndServesCursorsAndTransactions(@TempDir Path ownAudit)
+            throws IOException {
+        assumeTrue(wireVersion() >= 17, "mongos has a port for balancers since 6.0");
+        int port = ServerProcess.freePort();
+        closing(cluster.startRouter("--setParameter", "loadBalancerPort=" + port));
+        proxy = closing(TestProxy.start(
+                "mongodb://127.0.0.1:" + port + "/?loadBalanced=true",
+                ownAudit,
+                "proxy-protocol-upstream",
+                "true",
+                "admin",
+                "127.0.0.1:0"));
+        assertThat(proxy.uri()).endsWith("/?loadBalanced=true");
+        assertThat(Admin.of(proxy).get("/readyz").statusCode()).isEqualTo(200);
+
+        MongoClient client = closing(proxy.client());
+        MongoCollection<RawBsonDocument> collection =
+                client.getDatabase(database).getCollection("c", RawBsonDocument.class);
+        collection.insertMany(withoutIds(20));
+        try (ClientSession session = client.startSession()) {
+            session.withTransaction(() -> collection.insertMany(session, withoutIds(5)));
+        }
+        assertThat(collection.find().batchSize(3).into(new ArrayList<>())).hasSize(25);
+        assertThat(proxy.storedIds(namespace)).hasSize(25).hasSameElementsAs(idsIn(cluster, database));
+
+        RawConnection raw = connect();
+        raw.require("admin", json("{hello: 1, loadBalanced: true}"));
+        assertThat(raw.require("admin", json("{getLog: 'global'}")).toJson())
+                .contains("127.0.0.1:" + raw.socket().getLocalPort());
     }
 }

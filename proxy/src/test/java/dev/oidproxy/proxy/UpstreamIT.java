@@ -4,6 +4,7 @@ import static dev.oidproxy.lab.wire.Documents.json;
 import static dev.oidproxy.proxy.Traffic.insertOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.mongodb.ServerAddress;
 import dev.oidproxy.audit.Event;
@@ -19,15 +20,21 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@code upstream} may name, and what happens when it is not there. */
@@ -109,6 +116,93 @@ class UpstreamIT extends ProxyFixture {
                         .isEqualTo(expected.get(start));
             }
         }
+    }
+
+    @Test
+    void printedAddressesLeadToLiveRoutersWhileEachIsReplacedInTurnAndAfterARestart() throws IOException {
+        Map<String, String> records = new HashMap<>();
+        for (String name : List.of("a", "b", "c", "d")) {
+            records.put(
+                    name,
+                    srv(name + ".example.test", router(name, "127.0.0.1", 0).port()));
+        }
+        Map<String, List<String>> dns = new ConcurrentHashMap<>();
+        Consumer<String> list = names -> dns.put(
+                SRV_RECORD, Stream.of(names.split(" ")).map(records::get).toList());
+        String listen = "127.0.0.1:" + Uris.freePorts(4);
+        list.accept("a b");
+        proxy = closing(TestProxy.start(Names.withRecords(dns), SRV, audit, "listen", listen));
+        List<String> printed = Uris.hosts(proxy.uri());
+        RawConnection pooled =
+                closing(Endpoint.of("mongodb://" + printed.get(0)).connect());
+        pooled.run("admin", json("{hello: 1}"));
+
+        Map<String, List<String>> steps = new LinkedHashMap<>();
+        steps.put("b", List.of("b", "b"));
+        steps.put("c", List.of("c", "c"));
+        steps.put("a d", List.of("a", "d"));
+        steps.forEach((listed, expected) -> {
+            list.accept(listed);
+            await().ignoreExceptions()
+                    .untilAsserted(() ->
+                            assertThat(printed).extracting(UpstreamIT::whoIsAt).isEqualTo(expected));
+        });
+        assertThat(pooled.read()).as("a connection to a router that has left").isEmpty();
+
+        proxy.close();
+        closing(TestProxy.start(Names.withRecords(dns), SRV, audit, "listen", listen));
+        assertThat(printed).extracting(UpstreamIT::whoIsAt).containsExactly("a", "d");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "mongodb://%2Ftmp%2Fmongodb-27017.sock, Unix socket",
+        "mongodb://me:hunter2@/tmp/mongodb-27017.sock/?w=1, Unix socket",
+        "SHARED/?proxyHost=socks.example.test, proxyHost",
+        "SHARED/?replicaSet=rs0, 'is a standalone server, but upstream has replicaSet=rs0'"
+    })
+    void whatCannotWorkIsRefusedByName(String upstream, String named) {
+        String uri = upstream.replace("SHARED", TestServers.shared().uri());
+
+        assertThatThrownBy(() -> closing(TestProxy.start(Names.withRecords(Map.of()), uri, audit)))
+                .isInstanceOf(SettingsException.class)
+                .hasMessageContaining(named)
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void discoveryGoesOnAfterAnErrorAndAnotherReplicaSetIsNotReady() throws IOException {
+        AtomicReference<BsonDocument> answer = new AtomicReference<>(json("{ok: 0, code: 91}"));
+        MockServer member = closing(MockServer.answering(request -> answer.get()));
+        startBefore(Uris.with(member.uri(), "replicaSet=wanted"), "admin", "127.0.0.1:0");
+        StandardError log = closing(StandardError.capture());
+        String hello = "{ok: 1, setName: '%s', hosts: ['127.0.0.1:%d', '127.0.0.1:%d']}";
+        int other = router("other", "127.0.0.1", 0).port();
+
+        answer.set(json(hello, "foreign", member.port(), other));
+        await().until(() -> log.text().contains("is a member of foreign, but upstream has replicaSet=wanted"));
+        assertThat(Admin.of(proxy).get("/readyz").statusCode()).isEqualTo(503);
+
+        answer.set(json(hello, "wanted", member.port(), other));
+        await().until(() -> Uris.hosts(proxy.uri()).size() == 2);
+    }
+
+    @Test
+    void aTxtRecordMaySayThatTheUpstreamIsLoadBalanced() throws IOException {
+        MockServer mongos =
+                closing(MockServer.answering(request -> request.body().containsKey("loadBalanced")
+                        ? json("{ismaster: true, msg: 'isdbgrid', ok: 1}")
+                        : json("{ok: 0}")));
+        Environment dns = Names.withRecords(Map.of(
+                SRV_RECORD,
+                List.of(srv("a.example.test", mongos.port())),
+                "TXT db.example.test",
+                List.of("loadBalanced=true")));
+        proxy = closing(TestProxy.start(dns, SRV, audit));
+
+        assertThat(proxy.events(Event.Server.class))
+                .extracting(Event.Server::mongos)
+                .containsExactly(true);
     }
 
     @Test

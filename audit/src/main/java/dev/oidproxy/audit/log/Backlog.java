@@ -6,11 +6,13 @@ import java.util.List;
 
 /** The events that wait to be written. Its lock is never held while the disk works, so any thread may add to it. */
 final class Backlog {
-    /** Some 180,000 single inserts. */
-    private static final long MAX_BYTES_WHILE_STALLED = 64L << 20;
+    private static final long HEAP = Runtime.getRuntime().maxMemory();
+
+    /** Some 180,000 single inserts, with the launcher's heap. */
+    private static final long MAX_BYTES_WHILE_STALLED = Math.min(64L << 20, HEAP / 7 * 2);
 
     /** While the disk answers, replies wait and so slow their senders. This is above what their requests can reserve. */
-    private static final long MAX_BYTES = 160L << 20;
+    private static final long MAX_BYTES = Math.min(160L << 20, HEAP / 3 * 2);
 
     private static final int EVENT_BYTES = 256;
     private static final int RUN_BYTES = 80;

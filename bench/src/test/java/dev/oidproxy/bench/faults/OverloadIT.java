@@ -23,9 +23,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.RawBsonDocument;
@@ -42,20 +44,27 @@ class OverloadIT {
     private static final int LARGEST_MESSAGE = 48_000_000;
     private static final int BIG_CLIENTS = 50;
     private static final int HALF_SENT = 1000;
+    private static final int SLOW_CLIENTS = 2;
+    private static final int MAX_CONNECTIONS = 1500;
     private static final int BIG_DOCUMENTS = 3;
     private static final int ID_BYTES = 17;
     private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     private final ExecutorService clients = Executors.newCachedThreadPool();
     private final int port = ServerProcess.freePort();
+    private final int frozenPort = ServerProcess.freePort();
     private ServerProcess server;
+    private ServerProcess frozen;
     private ProxyProcess proxy;
 
     @BeforeEach
     void start(@TempDir Path directory) throws IOException {
         server = ServerProcess.standalone(ServerOptions.defaults());
+        frozen = ServerProcess.standalone(ServerOptions.defaults());
         List<String> flags = List.of(
-                "--upstream=" + server.uri(),
+                "--upstream=" + server.uri() + "," + frozen.address(),
+                "--member-port=" + frozen.address() + "=" + frozenPort,
+                "--max-connections=" + MAX_CONNECTIONS,
                 "--listen=" + ServerProcess.HOST + ":" + port,
                 "--audit-dir=" + directory.resolve("audit"),
                 "--stall-timeout=5s");
@@ -67,6 +76,8 @@ class OverloadIT {
         clients.shutdownNow();
         proxy.close();
         server.close();
+        frozen.resume();
+        frozen.close();
     }
 
     @Test
@@ -77,6 +88,13 @@ class OverloadIT {
         List<Message> expanding = expanding();
         List<RawConnection> halfSent = new ArrayList<>();
 
+        abandonConnectionsToAFrozenServer();
+        CountDownLatch othersDone = new CountDownLatch(1);
+        List<Future<?>> uploads = new ArrayList<>();
+        for (int i = 0; i < SLOW_CLIENTS; i++) {
+            uploads.add(
+                    expect(() -> inserted(uploadSlowly(big, othersDone)) == BIG_DOCUMENTS, "a slow upload is stored"));
+        }
         for (int i = 0; i < BIG_CLIENTS; i++) {
             abuse.add(expect(() -> inserted(exchange(big)) == BIG_DOCUMENTS, "a big insert is stored"));
         }
@@ -84,11 +102,13 @@ class OverloadIT {
         for (int i = 0; i < HALF_SENT; i++) {
             halfSent.add(sendHalf(i));
         }
+        // These need the whole pool, so they wait for the slow uploads. Nobody waits behind them meanwhile.
         for (Message honest : expanding) {
-            abuse.add(expect(() -> inserted(exchange(honest.bytes())) == BIG_DOCUMENTS, "a compressed one is stored"));
+            uploads.add(
+                    expect(() -> inserted(exchange(honest.bytes())) == BIG_DOCUMENTS, "a compressed one is stored"));
         }
         for (Message bomb : bombs(expanding)) {
-            abuse.add(expect(() -> exchange(bomb.bytes()).isEmpty(), "a bomb closes its connection"));
+            uploads.add(expect(() -> exchange(bomb.bytes()).isEmpty(), "a bomb closes its connection"));
         }
         for (OpMsg deep : deeplyNested()) {
             abuse.add(expect(() -> code(exchange(deep.encode(1).bytes())) == 15, "the server refuses deep nesting"));
@@ -97,6 +117,8 @@ class OverloadIT {
         int servedWhileBigOnesWaited = serveUntilDone(abuse);
 
         assertThat(servedWhileBigOnesWaited).isGreaterThan(10);
+        othersDone.countDown();
+        abuse.addAll(uploads);
         for (Future<?> client : abuse) {
             client.get();
         }
@@ -107,11 +129,34 @@ class OverloadIT {
                         .isEmpty();
             }
         }
-        assertThat(count("big")).isEqualTo(BIG_DOCUMENTS * (BIG_CLIENTS + expanding.size()));
+        assertThat(count("big")).isEqualTo(BIG_DOCUMENTS * (BIG_CLIENTS + SLOW_CLIENTS + expanding.size()));
         assertThat(proxy.metric("oidproxy_documents_total{origin=\"proxy\",outcome=\"stored\"}"))
                 .isEqualTo(count("big") + count("polite"));
         assertThat(vitals.leaks()).isEmpty();
         assertThat(vitals.complaints()).isEmpty();
+    }
+
+    /** More of them than there are slots, as drivers leave that time out and try again. */
+    private void abandonConnectionsToAFrozenServer() throws IOException {
+        frozen.pause();
+        for (int i = 0; i < MAX_CONNECTIONS + 100; i++) {
+            try (RawConnection impatient = RawConnection.open(ServerProcess.HOST, frozenPort)) {
+                impatient.send(OpMsg.command("admin", json("{hello: 1}")));
+            }
+        }
+    }
+
+    /** At 160 KB a second until the others are done, which they cannot be if they wait for it. */
+    private Optional<BsonDocument> uploadSlowly(byte[] request, CountDownLatch othersDone) throws Exception {
+        try (RawConnection connection = connect()) {
+            int sent = 0;
+            while (!othersDone.await(100, TimeUnit.MILLISECONDS)) {
+                connection.write(Arrays.copyOfRange(request, sent, sent + 16_000));
+                sent += 16_000;
+            }
+            connection.write(Arrays.copyOfRange(request, sent, request.length));
+            return connection.read().map(Message::body);
+        }
     }
 
     /** Each insert comes on a new connection. Returns how many were answered while large messages were queued. */

@@ -14,6 +14,7 @@ public final class ShardedCluster implements Deployment {
     private final ReplicaSet config;
     private final List<ReplicaSet> shards;
     private final List<ServerProcess> routers = new ArrayList<>();
+    private final List<String> routerArguments = new ArrayList<>();
 
     private ShardedCluster(ServerOptions options) {
         this.options = options;
@@ -36,10 +37,10 @@ public final class ShardedCluster implements Deployment {
         // A mongos that finds no config primary waits seconds before it looks again.
         config.primary();
 
-        List<String> arguments = new ArrayList<>(List.of("--configdb", config.seedList()));
-        arguments.addAll(ReplicaSet.keyFileArguments(options, workspace));
+        routerArguments.addAll(List.of("--configdb", config.seedList()));
+        routerArguments.addAll(ReplicaSet.keyFileArguments(options, workspace));
         for (int i = 0; i < ROUTERS; i++) {
-            routers.add(ServerProcess.launchMongos(options, arguments));
+            routers.add(ServerProcess.launchMongos(options, routerArguments));
         }
         routers.forEach(ServerProcess::awaitFirstStart);
         routers.get(0).createRootUser();
@@ -47,6 +48,14 @@ public final class ShardedCluster implements Deployment {
             shard.primary();
             routers.get(0).run(json("{addShard: '%s'}", shard.seedList()));
         }
+    }
+
+    /** A further mongos, which is not among {@link #routers} and is the caller's to close. */
+    public ServerProcess startRouter(String... more) {
+        List<String> arguments = new ArrayList<>(routerArguments);
+        arguments.addAll(List.of(more));
+        ServerProcess router = ServerProcess.launchMongos(options, arguments);
+        return Startup.orClose(router, router::close, router::awaitFirstStart);
     }
 
     public List<ServerProcess> routers() {

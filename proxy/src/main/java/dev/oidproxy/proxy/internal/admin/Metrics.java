@@ -7,11 +7,13 @@ import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.LiveAnalysis;
 import dev.oidproxy.audit.log.AuditLog;
+import dev.oidproxy.proxy.internal.diagnostics.Descriptors;
 import dev.oidproxy.proxy.internal.fence.Fence;
 import dev.oidproxy.proxy.internal.fence.FencedReaders;
 import dev.oidproxy.proxy.internal.net.Budget;
 import dev.oidproxy.proxy.internal.net.Budgets;
 import dev.oidproxy.proxy.internal.net.Connections;
+import dev.oidproxy.proxy.internal.tls.Tls;
 import dev.oidproxy.proxy.internal.topology.Topology;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -19,6 +21,8 @@ import io.micrometer.core.instrument.Timer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -35,7 +39,7 @@ public final class Metrics {
     public void watch(Connections connections, Topology topology, Budgets budgets) {
         gauge("connections.open", "Open client connections", connections::open);
         counter("connections.accepted", "Client connections accepted", connections::accepted);
-        counter("connections.refused", "Clients turned away at max-connections", connections::refused);
+        counter("connections.refused", "Clients turned away for want of room", connections::refused);
         gauge(
                 "members",
                 "Servers that have a listener",
@@ -43,6 +47,31 @@ public final class Metrics {
         pool("small", budgets.small());
         pool("large", budgets.large());
         pool("replies", budgets.replies());
+    }
+
+    public void watch(Descriptors descriptors) {
+        counter(
+                "connections.out.of.descriptors",
+                "Clients kept out by the limit on open files",
+                descriptors::shortages);
+    }
+
+    public void watch(Tls tls, LongSupplier reloadFailures) {
+        counter("reload.failures", "Reloads that were refused", reloadFailures);
+        expiry("clients", tls::expiryForClients);
+        expiry("servers", tls::expiryForServers);
+    }
+
+    private void expiry(String side, Supplier<Optional<Instant>> expiry) {
+        if (expiry.get().isPresent()) {
+            Supplier<Number> seconds = () -> expiry.get().orElseThrow().getEpochSecond();
+            gauge(
+                    "tls.certificate.expiry.timestamp.seconds",
+                    "When the proxy's certificate expires",
+                    seconds,
+                    "side",
+                    side);
+        }
     }
 
     String scrape() {

@@ -18,6 +18,11 @@ record RecordedExchange(Pending pending, LogListener log, long heapBytes, Runnab
     }
 
     @Override
+    public boolean outlastsClient() {
+        return true;
+    }
+
+    @Override
     public Verdict answered(Document reply) {
         long before = log.records();
         pending.answered(reply);

@@ -87,13 +87,13 @@ public final class WritePath {
             if (!mongos || (session != null && !session.transaction())) {
                 namespaces.forEach(this::lookUp);
             }
-            if (!unknown.isEmpty()) {
+            if (!unknown.isEmpty() || request.frame().isHeavy()) {
                 request.hold(this::abandon);
-                probe();
+                proceed();
                 return;
             }
             try {
-                send();
+                send(assign());
             } catch (RuntimeException | OutOfMemoryError e) {
                 abandon();
                 throw e;
@@ -135,18 +135,28 @@ public final class WritePath {
                 if (kind == null || kind == Kind.TIME_SERIES) {
                     mayBeTimeSeries(namespace, kind == null ? Reason.PROBE_FAILED : Reason.TIME_SERIES);
                 }
-                if (unknown.isEmpty()) {
-                    send();
-                } else {
-                    probe();
-                }
+                proceed();
             });
         }
 
-        private void send() {
+        /** While the request is held. */
+        private void proceed() {
+            if (!unknown.isEmpty()) {
+                probe();
+            } else if (request.frame().isHeavy()) {
+                request.offload(this::assign, this::send);
+            } else {
+                send(assign());
+            }
+        }
+
+        private Assignment assign() {
             int maxBody = IdAssigner.maxBody(peer.member().wireVersion(), mongos);
-            Assignment assignment = assigner.assign(
+            return assigner.assign(
                     request.message(), write.command(), write.session(), skipped, maxBody, request.frame()::apply);
+        }
+
+        private void send(Assignment assignment) {
             write.assigned(silentRetries ? assignment.withSilentRetries() : assignment);
             request.forward(exchange);
         }

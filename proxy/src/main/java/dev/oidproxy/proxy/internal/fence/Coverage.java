@@ -15,19 +15,21 @@ import org.slf4j.LoggerFactory;
 public final class Coverage {
     private static final Logger LOG = LoggerFactory.getLogger(Coverage.class);
 
-    private final List<String> apps;
-    private final Predicate<String> namespaces;
-    private final Predicate<String> databases;
+    private volatile List<String> apps = List.of();
+    private volatile Predicate<String> namespaces = name -> false;
+    private volatile Predicate<String> databases = name -> false;
     private final Set<String> unmatchedPatterns = ConcurrentHashMap.newKeySet();
     private final Set<String> unmatchedApps = ConcurrentHashMap.newKeySet();
 
-    Coverage(Settings.Fence settings) {
+    void change(Settings.Fence settings) {
         this.apps = settings.apps();
         this.namespaces = Wildcards.anyOf(settings.namespaces());
         // A star may stand for the dot too, so nothing after the first one limits the database.
         this.databases = Wildcards.anyOf(settings.namespaces().stream()
                 .map(pattern -> pattern.replaceFirst("(?s)(?<=\\*).*|\\..*", ""))
                 .toList());
+        unmatchedPatterns.clear();
+        unmatchedApps.clear();
         unmatchedPatterns.addAll(settings.namespaces());
         unmatchedApps.addAll(apps);
     }

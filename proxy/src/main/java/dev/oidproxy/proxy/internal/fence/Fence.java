@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,27 +50,52 @@ public final class Fence {
         }
     }
 
-    private final Settings.Fence settings;
-    private final Coverage coverage;
+    private final Coverage coverage = new Coverage();
     private final InstantSource clock;
     private final LongSupplier serverOffset;
     private final Gates gates;
-    private final SessionHolds sessions;
+    private final SessionHolds sessions = new SessionHolds();
+    private final CompletableFuture<Void> used = new CompletableFuture<>();
+    private volatile Settings.Fence settings;
     private long lateDocuments;
     private long limitAskedAt;
 
     /** The server offset is the slowest server's clock minus the proxy's. */
     public Fence(Settings.Fence settings, InstantSource clock, LongSupplier serverOffset) {
         this.settings = settings;
-        this.coverage = new Coverage(settings);
         this.clock = clock;
         this.serverOffset = serverOffset;
         this.gates = new Gates(coverage, settings.maxHold().toMillis());
+        change(settings);
+    }
+
+    /** Writes that have arrived keep their holds. A namespace that is new to the fence has none of those. */
+    public synchronized void change(Settings.Fence next) {
+        long maxHold = next.maxHold().toMillis();
+        settings = next;
+        coverage.change(next);
+        gates.change(maxHold);
+        sessions.graceIs(next.grace().toMillis());
         // An operator who has raised max-hold expects longer transactions than a server allows by default.
-        long maxHold = settings.maxHold().toMillis();
-        this.sessions = new SessionHolds(
-                settings.grace().toMillis(),
+        sessions.transactionsLastAtMost(
                 maxHold > 2 * DEFAULT_TRANSACTION_LIMIT ? maxHold : endedAfter(DEFAULT_TRANSACTION_LIMIT));
+        limitAskedAt = 0;
+        if (!next.namespaces().isEmpty()) {
+            used.complete(null);
+        }
+    }
+
+    public Settings.Fence settings() {
+        return settings;
+    }
+
+    /** Whether it has ever had a namespace. Until then it need not follow writes. */
+    public boolean isUsed() {
+        return used.isDone();
+    }
+
+    public void whenUsed(Runnable action) {
+        used.thenRun(action);
     }
 
     /** A server looks for expired transactions every half limit, but at most each second and at least each minute. */

@@ -22,14 +22,14 @@ public final class FenceListener implements Listener {
 
     @Override
     public void heard(Event event) {
-        if (event instanceof Event.Transaction news) {
+        if (fence.isUsed() && event instanceof Event.Transaction news) {
             fence.heard(news);
         }
     }
 
     @Override
     public void arrived(PendingWrite write) {
-        Fence.Claim claim = fence.arrived(write.command(), write.session());
+        Fence.Claim claim = fence.isUsed() ? fence.arrived(write.command(), write.session()) : null;
         if (claim != null) {
             claims.put(write, claim);
         }
@@ -42,7 +42,10 @@ public final class FenceListener implements Listener {
 
     @Override
     public void ended(PendingWrite write, @Nullable Status status, List<Event.Write> records) {
-        Optional.ofNullable(claims.remove(write)).ifPresent(claim -> fence.ended(claim, status, records));
+        Fence.Claim claim = claims.isEmpty() ? null : claims.remove(write);
+        if (claim != null) {
+            fence.ended(claim, status, records);
+        }
     }
 
     @Override

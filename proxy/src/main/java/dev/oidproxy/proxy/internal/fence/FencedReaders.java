@@ -4,7 +4,6 @@ import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event.Unfenced.Cause;
 import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.codec.internal.IdRead;
-import dev.oidproxy.config.Settings;
 import java.time.InstantSource;
 import java.util.EnumMap;
 import java.util.Map;
@@ -19,16 +18,14 @@ public final class FencedReaders {
     private record ReaderKey(@Nullable String app, String host, String namespace) {}
 
     private final Fence fence;
-    private final Settings.Fence settings;
     private final InstantSource clock;
     private final RecentMap<ReaderKey, ReaderMemory> readers = new RecentMap<>(MAX_READERS);
     private final Map<Cause, Long> unprotected = new EnumMap<>(Cause.class);
     private long atOnce;
     private long waited;
 
-    public FencedReaders(Fence fence, Settings.Fence settings, InstantSource clock) {
+    public FencedReaders(Fence fence, InstantSource clock) {
         this.fence = fence;
-        this.settings = settings;
         this.clock = clock;
     }
 
@@ -53,7 +50,7 @@ public final class FencedReaders {
     }
 
     public ReadPlan begin(IdRead read, Client client, ReadPlan.Role role, boolean view) {
-        return new ReadPlan(fence, settings, memoryOf(read, client), read, role, view, clock.millis());
+        return new ReadPlan(fence, fence.settings(), memoryOf(read, client), read, role, view, clock.millis());
     }
 
     private synchronized ReaderMemory memoryOf(IdRead read, Client client) {

@@ -14,7 +14,7 @@ final class Gate {
     /** Ages are rounded up by one to two of these, which leaves a slow writer's next id room to be a little later. */
     private static final long AGE_STEP = 250;
 
-    private final long maxHold;
+    private long maxHold;
     private final NavigableSet<Hold> holds =
             new TreeSet<>(Comparator.<Hold>comparingLong(hold -> hold.second).thenComparingLong(hold -> hold.serial));
     private final NavigableMap<Long, Long> graceEndBySecond = new TreeMap<>();
@@ -63,6 +63,10 @@ final class Gate {
 
     Gate(long maxHold) {
         this.maxHold = maxHold;
+    }
+
+    void holdAtMost(long millis) {
+        maxHold = millis;
     }
 
     /** The second at which reads must stop: that of {@code latest}, unless something holds it back further. */

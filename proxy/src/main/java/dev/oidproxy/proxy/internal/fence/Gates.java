@@ -11,15 +11,22 @@ final class Gates {
     private static final int MAX_GATES = 10_000;
 
     private final Coverage coverage;
-    private final long maxHold;
     private final Map<String, Gate> namespaces = new HashMap<>();
     private final Map<String, Gate> databases = new HashMap<>();
     private final Gate shared;
+    private long maxHold;
 
     Gates(Coverage coverage, long maxHold) {
         this.coverage = coverage;
         this.maxHold = maxHold;
         this.shared = newGate();
+    }
+
+    /** After the coverage has changed. Gates stay, so what is held now goes on being held. */
+    void change(long newMaxHold) {
+        maxHold = newMaxHold;
+        Stream.concat(ofNamespaces(), databases.values().stream()).forEach(gate -> gate.holdAtMost(newMaxHold));
+        namespaces.keySet().forEach(coverage::met);
     }
 
     Stream<Gate> ofNamespaces() {

@@ -35,12 +35,11 @@ final class SessionHolds {
     }
 
     private final RecentMap<Long, Attempt> attempts = new RecentMap<>(MAX_SESSIONS);
-    private final long grace;
+    private long grace;
     private long longestTransaction;
 
-    SessionHolds(long grace, long longestTransaction) {
-        this.grace = grace;
-        this.longestTransaction = longestTransaction;
+    void graceIs(long millis) {
+        grace = millis;
     }
 
     boolean isEmpty() {

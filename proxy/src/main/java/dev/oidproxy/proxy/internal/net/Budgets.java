@@ -5,7 +5,10 @@ package dev.oidproxy.proxy.internal.net;
  * finish, never queue behind either.
  */
 public record Budgets(Budget small, Budget large, Budget replies) {
-    private static final long SMALL_REQUEST = 1 << 20;
+    private static final long ALWAYS_SMALL = 1 << 20;
+
+    /** With the default limit, a small request is one of up to about a megabyte. */
+    private static final int SMALL_AT_ONCE = 6;
 
     public static Budgets of(long total) {
         long eighth = total / 8;
@@ -13,6 +16,6 @@ public record Budgets(Budget small, Budget large, Budget replies) {
     }
 
     Budget forRequest(long worstCase) {
-        return worstCase <= SMALL_REQUEST ? small : large;
+        return worstCase <= Math.max(ALWAYS_SMALL, small.capacity() / SMALL_AT_ONCE) ? small : large;
     }
 }

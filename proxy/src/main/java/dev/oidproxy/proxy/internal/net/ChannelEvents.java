@@ -11,10 +11,13 @@ import java.io.IOException;
 final class ChannelEvents extends ChannelInboundHandlerAdapter {
     private final FrameReader reader;
     private final Runnable onWritabilityChange;
+    private final Runnable onEnd;
     private final String peer;
     private final PeerWarnings warnings;
 
-    ChannelEvents(FrameReader reader, Runnable onWritabilityChange, String peer, PeerWarnings warnings) {
+    ChannelEvents(
+            FrameReader reader, Runnable onWritabilityChange, Runnable onEnd, String peer, PeerWarnings warnings) {
+        this.onEnd = onEnd;
         this.reader = reader;
         this.onWritabilityChange = onWritabilityChange;
         this.peer = peer;
@@ -34,13 +37,14 @@ final class ChannelEvents extends ChannelInboundHandlerAdapter {
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof ChannelInputShutdownEvent) {
-            reader.endOfInput();
+            channelInactive(context);
         }
     }
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         reader.endOfInput();
+        onEnd.run();
     }
 
     @Override

@@ -19,7 +19,9 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +30,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Connection {
     /** What all connections have in common. */
-    public record Shared(Duration stallTimeout, Budgets budgets, PeerWarnings warnings) {}
+    public record Shared(Duration stallTimeout, Budgets budgets, Workers workers, PeerWarnings warnings) {}
+
+    /** How long a server may be silent towards a client that has sent its last byte. */
+    private static final long DESERTED_MILLIS = 5000;
 
     private final Channel client;
     private final long number;
+    private final Ends ends;
     private final Address address;
     private final Destination server;
     private final Shared shared;
     private final PeerWarnings warnings;
     private final FrameReader requests;
+    private final CompletableFuture<Void> deserted = new CompletableFuture<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
     private @Nullable Link link;
@@ -44,27 +51,31 @@ public final class Connection {
     private boolean closeWhenIdle;
     private boolean closing;
     private boolean blocked;
+    private boolean serverSpoke;
 
-    private record Link(SocketChannel upstream, ReplyPath replies) {}
+    private record Link(SocketChannel upstream, ReplyPath replies, LeaseWatch leases) {}
 
     Connection(
             SocketChannel client,
             long number,
+            Ends ends,
             Destination server,
             Shared shared,
             Function<Connection, RequestHandler> handler) {
         this.client = client;
         this.number = number;
+        this.ends = ends;
         this.address = new Address(
-                NetUtil.toAddressString(client.remoteAddress().getAddress()),
-                client.remoteAddress().getPort());
+                NetUtil.toAddressString(ends.client().getAddress()),
+                ends.client().getPort());
         this.server = server;
         this.shared = shared;
         this.warnings = shared.warnings();
         RequestPath path = new RequestPath(this, handler.apply(this), shared.budgets(), warnings);
-        this.requests = new FrameReader(client, shared.stallTimeout(), path);
+        this.requests = new FrameReader(client, shared.stallTimeout(), shared.workers(), path);
         requests.hold();
-        client.pipeline().addLast(new ChannelEvents(requests, this::clientWritable, toString(), warnings));
+        client.pipeline()
+                .addLast(new ChannelEvents(requests, this::clientWritable, this::clientEnded, toString(), warnings));
         client.closeFuture().addListener(done -> {
             // What the client had sent is still delivered and audited; the replies go nowhere.
             clientWritable();
@@ -90,28 +101,33 @@ public final class Connection {
         return closed;
     }
 
+    /** Completes when the client has sent its last byte, and so has most likely left. */
+    CompletableFuture<Void> deserted() {
+        return deserted;
+    }
+
     void connect() {
-        server.dial(client.eventLoop())
-                .whenCompleteAsync(
-                        (upstream, failure) -> {
-                            if (failure != null) {
-                                if (Dialer.refusal(failure) != null) {
-                                    warnings.about("turned a client away", failure);
-                                }
-                                close();
-                            } else if (closing) {
-                                upstream.close();
-                            } else {
-                                attach(upstream);
-                            }
-                        },
-                        client.eventLoop());
+        guarded(() -> server.dial(client.eventLoop(), ends).whenCompleteAsync(this::dialled, client.eventLoop()));
+    }
+
+    private void dialled(SocketChannel upstream, @Nullable Throwable failure) {
+        if (failure != null) {
+            if (Dialer.refusal(failure) != null) {
+                warnings.about("turned a client away", failure);
+            }
+            close();
+        } else if (closing) {
+            upstream.close();
+        } else {
+            guarded(() -> attach(upstream));
+        }
     }
 
     private void attach(SocketChannel upstream) {
         ReplyPath replies = new ReplyPath(this, client, upstream, shared);
-        link = new Link(upstream, replies);
-        upstream.pipeline().addLast(new ChannelEvents(replies.reader(), this::throttle, server.toString(), warnings));
+        link = new Link(upstream, replies, new LeaseWatch(client, upstream, shared.stallTimeout(), this::evict));
+        upstream.pipeline()
+                .addLast(new ChannelEvents(replies.reader(), this::throttle, () -> {}, server.toString(), warnings));
         upstream.config().setAutoRead(true);
         if (upstream.isActive()) {
             requests.resume();
@@ -153,17 +169,27 @@ public final class Connection {
 
     /** Runs a task on this connection's event loop, unless it has closed by then. */
     public void later(long millis, Runnable task) {
-        Runnable guarded = () -> {
-            try {
-                if (!closing) {
-                    task.run();
-                }
-            } catch (RuntimeException | OutOfMemoryError e) {
-                warnings.about("closed a client", e);
-                close();
+        client.eventLoop().schedule(() -> guarded(task), millis, TimeUnit.MILLISECONDS);
+    }
+
+    <T> void offload(Frame frame, Supplier<T> work, Consumer<T> then) {
+        shared.workers().run(frame, work, client.eventLoop(), then, this::fail);
+    }
+
+    /** A future keeps to itself what its callback throws, and the client would wait for good. */
+    private void guarded(Runnable task) {
+        try {
+            if (!closing) {
+                task.run();
             }
-        };
-        client.eventLoop().schedule(guarded, millis, TimeUnit.MILLISECONDS);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            fail(e);
+        }
+    }
+
+    private void fail(Throwable cause) {
+        warnings.about("closed a client", cause);
+        close();
     }
 
     /** By {@link System#nanoTime}; empty while the client is there. */
@@ -180,26 +206,19 @@ public final class Connection {
         ByteBuf bytes = frame.take();
         ChannelFuture sent = to.write(bytes);
         if (lease != null) {
-            Runnable release = watch(lease);
-            sent.addListener(done -> release.run());
+            watch(lease);
+            sent.addListener(done -> lease.release());
         }
     }
 
-    /** Sees that the client does not hoard this lease. Returns what ends the watch and releases the lease. */
-    public Runnable watch(Lease lease) {
-        Future<?> watch = everyStallTimeout(() -> evictIfHoarding(lease));
-        return () -> {
-            watch.cancel(false);
-            lease.release();
-        };
+    /** Sees that the connection does not hoard this lease. */
+    void watch(Lease lease) {
+        link().leases().watch(lease);
     }
 
-    /** A client that reads no replies stops its own requests too, and would keep their memory for good. */
-    private void evictIfHoarding(Lease lease) {
-        if (!client.isWritable() && lease.othersWait()) {
-            warnings.about("closed a client", new ProtocolException("it holds memory and reads no replies"));
-            abort();
-        }
+    private void evict(String why) {
+        warnings.about("closed a client", new ProtocolException(why));
+        abort();
     }
 
     void flushRequests() {
@@ -210,6 +229,7 @@ public final class Connection {
     }
 
     void repliesMoved() {
+        serverSpoke = true;
         throttle();
         closeIfIdle();
     }
@@ -227,6 +247,26 @@ public final class Connection {
         if (link != null) {
             link.replies().reader().setBlocked(client.isActive() && !client.isWritable());
         }
+    }
+
+    private void clientEnded() {
+        if (deserted.complete(null) && !closing) {
+            Future<?> looks = client.eventLoop()
+                    .scheduleWithFixedDelay(
+                            this::giveUpIfSilent, DESERTED_MILLIS, DESERTED_MILLIS, TimeUnit.MILLISECONDS);
+            serverSpoke = false;
+            closed.thenRun(() -> looks.cancel(false));
+        }
+    }
+
+    /** A frozen server never closes its side. A write is waited for all the same, so that the log can tell its fate. */
+    private void giveUpIfSilent() {
+        boolean allSent = link != null && link.upstream().isOutputShutdown();
+        boolean slowReader = client.isActive() && !client.isWritable();
+        if (allSent && !serverSpoke && !slowReader && !link().replies().outlastsClient()) {
+            close();
+        }
+        serverSpoke = false;
     }
 
     /** Passes the client's half-close on, behind all that it sent. The server then answers and closes. */
@@ -266,10 +306,14 @@ public final class Connection {
             upstream.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
         }
         client.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
-        Future<?> deadline = everyStallTimeout(this::abort);
+        Future<?> deadline =
+                client.eventLoop().schedule(this::abort, shared.stallTimeout().toMillis(), TimeUnit.MILLISECONDS);
         client.closeFuture()
                 .addListener(first -> upstream.closeFuture().addListener(second -> {
                     deadline.cancel(false);
+                    if (link != null) {
+                        link.leases().stop();
+                    }
                     closed.complete(null);
                 }));
     }
@@ -283,11 +327,6 @@ public final class Connection {
                 link.upstream().close();
             }
         });
-    }
-
-    private Future<?> everyStallTimeout(Runnable task) {
-        long millis = shared.stallTimeout().toMillis();
-        return client.eventLoop().scheduleWithFixedDelay(task, millis, millis, TimeUnit.MILLISECONDS);
     }
 
     @Override

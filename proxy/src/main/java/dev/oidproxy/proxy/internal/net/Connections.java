@@ -1,14 +1,16 @@
 package dev.oidproxy.proxy.internal.net;
 
-import dev.oidproxy.config.Settings;
+import dev.oidproxy.proxy.internal.diagnostics.Descriptors;
 import dev.oidproxy.proxy.internal.diagnostics.PeerWarnings;
 import dev.oidproxy.proxy.internal.diagnostics.ProtocolException;
+import dev.oidproxy.proxy.internal.tls.Tls;
 import dev.oidproxy.proxy.internal.tls.TlsHandshake;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,66 +18,118 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The open connections: admits new ones up to the limit, and ends them all at a shutdown. */
+/** The open connections: admits new ones up to the limits, and ends them all at a shutdown. */
 public final class Connections {
     private static final Duration ABORT_PATIENCE = Duration.ofSeconds(5);
 
-    private final Settings.Limits limits;
-    private final @Nullable SslContext tls;
+    private final Slots slots;
+    private final ProxyProtocol balancers;
+    private final Tls tls;
     private final Connection.Shared shared;
     private final PeerWarnings warnings;
+    private final Descriptors descriptors;
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
+
+    /** Those that only wait for their server, oldest first. They give way to a client that is there. */
+    private final Set<Connection> deserted = new LinkedHashSet<>();
+
     private long accepted;
     private long refused;
     private boolean draining;
 
-    public Connections(Settings.Limits limits, @Nullable SslContext tls, Connection.Shared shared) {
+    public Connections(
+            Slots slots, ProxyProtocol balancers, Tls tls, Connection.Shared shared, Descriptors descriptors) {
+        this.slots = slots;
+        this.balancers = balancers;
+        this.tls = tls;
         this.shared = shared;
         this.warnings = shared.warnings();
-        this.limits = limits;
-        this.tls = tls;
+        this.descriptors = descriptors;
     }
 
     /** Called on the client's event loop. */
     public void accept(SocketChannel client, Destination server, Function<Connection, RequestHandler> handler) {
-        Connection connection = admit(client, server, handler);
-        if (connection == null) {
-            client.close();
-            return;
-        }
-        connection.closed().thenRun(() -> open.remove(connection));
-        if (tls == null) {
+        balancers.findEnds(client, ends -> {
+            Connection connection = admit(client, ends, server, handler);
+            if (connection == null) {
+                client.close();
+            } else {
+                connection.deserted().thenRun(() -> desert(connection));
+                connection.closed().thenRun(() -> remove(connection));
+                secure(client, connection);
+            }
+        });
+    }
+
+    private void secure(SocketChannel client, Connection connection) {
+        SslHandler handler = tls.handlerForClient(client.alloc());
+        if (handler == null) {
             connection.connect();
             return;
         }
-        String peer = NetUtil.toSocketAddressString(client.remoteAddress());
         // The server is dialled only for a client that has passed the handshake.
-        TlsHandshake.run(client, tls.newHandler(client.alloc())).whenComplete((secured, failure) -> {
+        TlsHandshake.run(client, handler).whenComplete((secured, failure) -> {
             if (failure == null) {
                 connection.connect();
                 return;
             }
             if (!(failure instanceof ClosedChannelException)) {
-                warnings.about("the TLS handshake with " + peer + " failed", failure);
+                warnings.about("the TLS handshake with " + connection.address() + " failed", failure);
             }
             connection.close();
         });
     }
 
     private synchronized @Nullable Connection admit(
-            SocketChannel client, Destination server, Function<Connection, RequestHandler> handler) {
-        if (draining || client.remoteAddress() == null) {
+            SocketChannel client, Ends ends, Destination server, Function<Connection, RequestHandler> handler) {
+        if (draining) {
             return null;
         }
-        if (open.size() >= limits.maxConnections()) {
+        String address = NetUtil.toAddressString(ends.client().getAddress());
+        String obstacle = slots.obstacle(address, server);
+        if (obstacle != null && makeRoom(address, server)) {
+            obstacle = slots.obstacle(address, server);
+        }
+        if (obstacle != null) {
             refused++;
-            warnings.about(
-                    "turned a client away", new ProtocolException("max-connections is " + limits.maxConnections()));
+            if (slots.isBoundByDescriptors()) {
+                descriptors.countRefusal();
+            }
+            warnings.about("turned a client away", new ProtocolException(obstacle));
             return null;
         }
-        Connection connection = new Connection(client, ++accepted, server, shared, handler);
+        Connection connection = new Connection(client, ++accepted, ends, server, shared, handler);
+        slots.take(address, server);
         open.add(connection);
         return connection;
+    }
+
+    /** Ends the oldest deserted connection that stands in this client's way. Returns whether there was one. */
+    private boolean makeRoom(String address, Destination server) {
+        boolean ownOnly = slots.isOverItsShare(address);
+        for (Connection other : deserted) {
+            if (ownOnly
+                    ? other.address().host().equals(address)
+                    : slots.isFull() || other.server().equals(server)) {
+                remove(other);
+                other.abort();
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private synchronized void desert(Connection connection) {
+        if (open.contains(connection)) {
+            deserted.add(connection);
+        }
+    }
+
+    private synchronized void remove(Connection connection) {
+        deserted.remove(connection);
+        if (open.remove(connection)) {
+            slots.free(connection.address().host(), connection.server());
+        }
     }
 
     public int open() {
@@ -87,20 +141,30 @@ public final class Connections {
     }
 
     public synchronized long refused() {
-        return refused;
+        return refused + descriptors.failures();
     }
 
     public synchronized boolean isDraining() {
         return draining;
     }
 
+    /** Whether any client at all would be turned away. */
+    public synchronized boolean isFull() {
+        return slots.isFull() && deserted.isEmpty();
+    }
+
+    /** Ends the connections to a server, each as soon as nothing is under way on it. */
+    public void leave(Destination server) {
+        open.stream().filter(each -> each.server().equals(server)).forEach(Connection::drain);
+    }
+
     /** Blocks until all are closed. Returns how many had to be cut at the deadline. */
-    public int drain() {
+    public int drain(Duration patience) {
         synchronized (this) {
             draining = true;
         }
         open.forEach(Connection::drain);
-        awaitClosed(limits.drainTimeout());
+        awaitClosed(patience);
         int cut = (int) open.stream().filter(each -> !each.closed().isDone()).count();
         open.forEach(Connection::abort);
         awaitClosed(ABORT_PATIENCE);

@@ -2,6 +2,7 @@ package dev.oidproxy.proxy.internal.net;
 
 import dev.oidproxy.config.Address;
 import dev.oidproxy.config.SettingsException;
+import dev.oidproxy.proxy.internal.diagnostics.Descriptors;
 import dev.oidproxy.proxy.internal.tls.Tls;
 import dev.oidproxy.proxy.internal.tls.TlsHandshake;
 import io.netty.bootstrap.Bootstrap;
@@ -36,10 +37,21 @@ public final class Dialer implements AutoCloseable {
     private final Tls tls;
     private final Resolver resolver;
     private final DialGuard guard;
+    private final Descriptors descriptors;
+    private final boolean namesClients;
     private final ExecutorService lookups =
             Executors.newFixedThreadPool(RESOLVER_THREADS, new DefaultThreadFactory("oidproxy-dns", true));
 
-    public Dialer(Transport transport, Tls tls, Resolver resolver, DialGuard guard) {
+    /** With {@code namesClients}, each connection begins with a header of the PROXY protocol. */
+    public Dialer(
+            Transport transport,
+            Tls tls,
+            Resolver resolver,
+            DialGuard guard,
+            Descriptors descriptors,
+            boolean namesClients) {
+        this.descriptors = descriptors;
+        this.namesClients = namesClients;
         this.transport = transport;
         this.tls = tls;
         this.resolver = resolver;
@@ -49,10 +61,18 @@ public final class Dialer implements AutoCloseable {
     /**
      * Completes with any TLS handshake done and the channel not yet reading. It fails with a
      * {@link SettingsException} for a server that must not be dialled.
+     *
+     * @param client null if the connection is the proxy's own
      */
-    public CompletableFuture<SocketChannel> dial(Address address, EventLoop loop) {
+    public CompletableFuture<SocketChannel> dial(Address address, EventLoop loop, @Nullable Ends client) {
         return CompletableFuture.supplyAsync(() -> resolve(address), lookups)
-                .thenComposeAsync(hosts -> connect(address, hosts, loop), loop);
+                .thenComposeAsync(hosts -> connect(address, hosts, loop), loop)
+                .thenComposeAsync(channel -> introduce(channel, address, client), loop)
+                .whenComplete((channel, failure) -> {
+                    if (failure != null && client != null && Descriptors.ranOut(failure)) {
+                        descriptors.failed("turned a client away");
+                    }
+                });
     }
 
     /** What made a dial fail, if that is the settings and no outage. The caller of {@link #dial} reports it. */
@@ -74,8 +94,9 @@ public final class Dialer implements AutoCloseable {
 
     /** Tries each of a name's addresses: {@code localhost} has two, and a server may listen on either. */
     private CompletableFuture<SocketChannel> connect(Address address, List<InetAddress> hosts, EventLoop loop) {
-        ChannelFuture connecting = new Bootstrap()
-                .group(loop)
+        Bootstrap socket = new Bootstrap();
+        transport.keepaliveTimes().forEach(socket::option);
+        ChannelFuture connecting = socket.group(loop)
                 .channelFactory(transport.sockets())
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS)
                 .option(ChannelOption.SO_KEEPALIVE, true)
@@ -86,7 +107,7 @@ public final class Dialer implements AutoCloseable {
         connecting.addListener(done -> finished.complete(connecting));
         return finished.thenCompose(attempt -> {
             if (attempt.isSuccess()) {
-                return secure((SocketChannel) attempt.channel(), address);
+                return CompletableFuture.completedFuture((SocketChannel) attempt.channel());
             }
             return hosts.size() > 1
                     ? connect(address, hosts.subList(1, hosts.size()), loop)
@@ -94,7 +115,11 @@ public final class Dialer implements AutoCloseable {
         });
     }
 
-    private CompletableFuture<SocketChannel> secure(SocketChannel channel, Address address) {
+    private CompletableFuture<SocketChannel> introduce(SocketChannel channel, Address address, @Nullable Ends client) {
+        if (namesClients) {
+            ProxyProtocol.announce(
+                    channel, client != null ? client : new Ends(channel.localAddress(), channel.remoteAddress()));
+        }
         SslHandler handler = tls.handlerFor(address, channel.alloc());
         return handler == null ? CompletableFuture.completedFuture(channel) : TlsHandshake.run(channel, handler);
     }

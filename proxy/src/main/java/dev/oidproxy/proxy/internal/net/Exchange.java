@@ -68,6 +68,11 @@ public interface Exchange {
         return true;
     }
 
+    /** Whether the reply is worth waiting for although the client has left. */
+    default boolean outlastsClient() {
+        return false;
+    }
+
     /** About how much memory it holds. */
     default long heapBytes() {
         return 0;

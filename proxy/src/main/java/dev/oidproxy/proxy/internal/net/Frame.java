@@ -3,6 +3,8 @@ package dev.oidproxy.proxy.internal.net;
 import dev.oidproxy.codec.Compression;
 import dev.oidproxy.codec.Edit;
 import dev.oidproxy.codec.Header;
+import dev.oidproxy.codec.Message;
+import dev.oidproxy.codec.UnreadableException;
 import dev.oidproxy.proxy.internal.net.Budget.Lease;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
@@ -11,12 +13,19 @@ import org.jspecify.annotations.Nullable;
 
 /** One whole message, and the owner of its memory until {@link #take} or {@link #release}. */
 public final class Frame {
+    // Copying the one, or expanding and compressing the other with zlib, takes a millisecond or two.
+    private static final int HEAVY = 1 << 20;
+    private static final int HEAVY_IF_COMPRESSED = 128 << 10;
+
     private final Header header;
     private final @Nullable Lease lease;
     private ByteBuf wire;
     private @Nullable ByteBuf expanded;
     private @Nullable ByteBuffer plain;
+    private @Nullable UnreadableException unreadable;
     private boolean owned = true;
+    private boolean lent;
+    private boolean unwanted;
 
     Frame(Header header, ByteBuf wire, @Nullable Lease lease) {
         this.header = header;
@@ -43,19 +52,45 @@ public final class Frame {
         return lease;
     }
 
+    /** Whether work on its bytes is for a {@linkplain Workers worker}. */
+    public boolean isHeavy() {
+        if (lease == null || header.length() < Message.HEAD_SIZE) {
+            return false;
+        }
+        return isCompressed()
+                ? Math.max(header.length(), Compression.expandedLength(view(wire, Message.HEAD_SIZE)))
+                        >= HEAVY_IF_COMPRESSED
+                : header.length() >= HEAVY;
+    }
+
+    /** Does the work of {@link #plain} ahead of time. That then returns, or throws, at once. */
+    Frame prepare() {
+        try {
+            plain();
+        } catch (UnreadableException e) {
+            unreadable = e;
+        }
+        return this;
+    }
+
     /** The message, expanded if need be. It is valid until the frame is edited or given up. */
     public ByteBuffer plain() {
+        if (unreadable != null) {
+            throw unreadable;
+        }
         if (plain == null) {
+            // TLS delivers heap buffers, which the native compressors cannot read.
+            if (wire.nioBufferCount() > 1 || (isCompressed() && !wire.isDirect())) {
+                replaceWire(wire.alloc()
+                        .directBuffer(header.length(), header.length())
+                        .writeBytes(wire));
+            }
             plain = isCompressed() ? expand() : view(wire, header.length());
         }
         return plain;
     }
 
     private ByteBuffer expand() {
-        if (!wire.isDirect()) {
-            // TLS delivers heap buffers, which the native compressors cannot read.
-            replaceWire(wire.alloc().directBuffer(header.length()).writeBytes(wire));
-        }
         ByteBuffer compressed = view(wire, header.length());
         int length = Compression.expandedLength(compressed);
         dropExpanded();
@@ -106,9 +141,24 @@ public final class Frame {
         return wire;
     }
 
+    /** A worker has it, and its memory must stay until {@link #takeBack}. */
+    void lend() {
+        lent = true;
+    }
+
+    /** Returns false if it was released meanwhile. */
+    boolean takeBack() {
+        lent = false;
+        if (unwanted) {
+            release();
+        }
+        return !unwanted;
+    }
+
     /** Does nothing once the frame has been given up. */
     void release() {
-        if (owned) {
+        unwanted = true;
+        if (owned && !lent) {
             take().release();
             if (lease != null) {
                 lease.release();

@@ -29,12 +29,19 @@ final class FrameReader {
 
     private static final int HTTP_GET = 0x20544547;
     private static final int HTTP_REPLY = 0x50545448;
+    private static final int PROXY_VERSION_1 = 0x584f5250;
+    private static final int PROXY_VERSION_2 = 0x0a0d0a0d;
 
     interface Sink {
         /** Called once a message, with its first bytes. Returns the most memory it can need, or {@link #STREAM}. */
         long admit(Header header, ByteBuffer head);
 
         Budget budgetFor(long worstCase);
+
+        /** Whether the peer can be trusted to send a message as fast as it is read, as a server does. */
+        default boolean isPrompt() {
+            return false;
+        }
 
         /** Takes over the frame, unless it throws. */
         void message(Frame frame);
@@ -56,6 +63,7 @@ final class FrameReader {
 
     private final Channel channel;
     private final Sink sink;
+    private final Workers workers;
     private final StallTimer stall;
     private final String stallMessage;
 
@@ -63,8 +71,10 @@ final class FrameReader {
     private @Nullable Header header;
     private long worstCase;
     private int remaining;
-    private @Nullable Lease lease;
-    private @Nullable ByteBuf collected;
+    private @Nullable Collector collector;
+
+    /** With a worker while the reader is held, and next to be delivered after that. */
+    private @Nullable Frame prepared;
 
     private int holds;
     private boolean blocked;
@@ -74,7 +84,8 @@ final class FrameReader {
     private boolean pumping;
     private boolean pumpAgain;
 
-    FrameReader(Channel channel, Duration stallTimeout, Sink sink) {
+    FrameReader(Channel channel, Duration stallTimeout, Workers workers, Sink sink) {
+        this.workers = workers;
         this.channel = channel;
         this.sink = sink;
         this.stallMessage = "a half-sent message stalled; stall-timeout is " + stallTimeout.toMillis() + " ms";
@@ -131,13 +142,13 @@ final class FrameReader {
         stall.stop();
         input.release();
         input = Unpooled.EMPTY_BUFFER;
-        if (collected != null) {
-            collected.release();
-            collected = null;
+        if (collector != null) {
+            collector.release();
+            collector = null;
         }
-        if (lease != null) {
-            lease.release();
-            lease = null;
+        if (prepared != null) {
+            prepared.release();
+            prepared = null;
         }
     }
 
@@ -203,6 +214,12 @@ final class FrameReader {
         if (current == null) {
             return readHead();
         }
+        Frame ready = prepared;
+        if (ready != null) {
+            prepared = null;
+            deliver(ready);
+            return true;
+        }
         return worstCase == STREAM ? stream() : collect(current);
     }
 
@@ -213,6 +230,9 @@ final class FrameReader {
         int length = input.getIntLE(input.readerIndex());
         if (length == HTTP_GET || length == HTTP_REPLY) {
             throw new ProtocolException("it speaks HTTP, not the MongoDB wire protocol");
+        }
+        if (length == PROXY_VERSION_1 || length == PROXY_VERSION_2) {
+            throw new ProtocolException("it sends the PROXY protocol, and its address is not in proxy-protocol-from");
         }
         if (length < Header.SIZE || length > Header.MAX_LENGTH) {
             throw new ProtocolException("a message claims " + Integer.toUnsignedString(length) + " bytes, outside "
@@ -243,36 +263,38 @@ final class FrameReader {
     }
 
     private boolean collect(Header current) {
-        if (lease == null) {
+        if (collector == null) {
             if (input.readableBytes() >= remaining && worstCase <= UNLEASED_WORST_CASE) {
                 deliver(new Frame(current, input.readRetainedSlice(remaining), null));
                 return true;
             }
-            return input.readableBytes() >= Math.min(remaining, EARNEST_BYTES) && requestLease();
+            if (input.readableBytes() < Math.min(remaining, EARNEST_BYTES)) {
+                return false;
+            }
+            Lease lease = sink.budgetFor(worstCase).claim(worstCase);
+            Runnable granted = () -> channel.eventLoop().execute(this::resume);
+            collector = new Collector(current, lease, sink.isPrompt(), granted);
         }
-        if (collected == null) {
-            collected = channel.alloc().directBuffer(remaining, remaining);
-        }
-        int length = Math.min(remaining, input.readableBytes());
-        collected.writeBytes(input, length);
-        remaining -= length;
-        if (remaining > 0) {
+        Frame frame = collector.collect(input);
+        if (frame == null) {
+            if (collector.waitsForMemory()) {
+                hold();
+            }
             return false;
         }
-        Frame frame = new Frame(current, collected, lease);
-        collected = null;
-        lease = null;
-        deliver(frame);
+        collector = null;
+        if (frame.isHeavy()) {
+            prepare(frame);
+        } else {
+            deliver(frame);
+        }
         return true;
     }
 
-    private boolean requestLease() {
-        lease = sink.budgetFor(worstCase)
-                .request(worstCase, () -> channel.eventLoop().execute(this::resume));
-        if (lease.wasQueued()) {
-            hold();
-        }
-        return true;
+    private void prepare(Frame frame) {
+        prepared = frame;
+        hold();
+        workers.run(frame, frame::prepare, channel.eventLoop(), same -> resume(), this::fail);
     }
 
     private void deliver(Frame frame) {

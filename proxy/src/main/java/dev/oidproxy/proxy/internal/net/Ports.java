@@ -1,9 +1,12 @@
 package dev.oidproxy.proxy.internal.net;
 
+import dev.oidproxy.proxy.internal.diagnostics.Descriptors;
 import dev.oidproxy.proxy.internal.diagnostics.Failures;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.SocketChannel;
@@ -18,10 +21,12 @@ import java.util.function.Consumer;
 public final class Ports {
     private final Transport transport;
     private final DialGuard guard;
+    private final Descriptors descriptors;
     private final Map<Integer, Channel> open = new HashMap<>();
     private boolean closed;
 
-    public Ports(Transport transport, DialGuard guard) {
+    public Ports(Transport transport, DialGuard guard, Descriptors descriptors) {
+        this.descriptors = descriptors;
         this.transport = transport;
         this.guard = guard;
     }
@@ -31,8 +36,9 @@ public final class Ports {
         if (closed) {
             throw new IOException("the proxy is stopping");
         }
-        ChannelFuture bound = new ServerBootstrap()
-                .group(transport.loops())
+        ServerBootstrap listener = new ServerBootstrap();
+        transport.keepaliveTimes().forEach(listener::childOption);
+        ChannelFuture bound = listener.group(transport.loops())
                 .channelFactory(transport.listeners())
                 .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
@@ -49,6 +55,7 @@ public final class Ports {
                     + ": " + Failures.describe(bound.cause()) + ". Free the port, or choose another with --listen"
                     + " or --member-port.");
         }
+        bound.channel().pipeline().addLast(new AcceptFailures());
         int actual = ((InetSocketAddress) bound.channel().localAddress()).getPort();
         open.put(actual, bound.channel());
         guard.opened(actual);
@@ -67,5 +74,17 @@ public final class Ports {
     public synchronized void closeAll() {
         closed = true;
         List.copyOf(open.keySet()).forEach(this::close);
+    }
+
+    /** After such a failure Netty accepts nobody for a second, and clients wait in the system's queue. */
+    private final class AcceptFailures extends ChannelInboundHandlerAdapter {
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            if (Descriptors.ranOut(cause)) {
+                descriptors.failed("cannot accept a client");
+            } else {
+                context.fireExceptionCaught(cause);
+            }
+        }
     }
 }

@@ -37,7 +37,7 @@ final class ReplyPath implements FrameReader.Sink {
         this.connection = connection;
         this.client = client;
         this.shared = shared;
-        this.reader = new FrameReader(upstream, shared.stallTimeout(), this);
+        this.reader = new FrameReader(upstream, shared.stallTimeout(), shared.workers(), this);
     }
 
     FrameReader reader() {
@@ -56,6 +56,11 @@ final class ReplyPath implements FrameReader.Sink {
     boolean isIdle() {
         return reader.isIdle()
                 && pending.stream().noneMatch(each -> each.exchange().delaysShutdown());
+    }
+
+    /** Whether a reply is awaited, or held, that the log needs. */
+    boolean outlastsClient() {
+        return held != null || pending.stream().anyMatch(each -> each.exchange().outlastsClient());
     }
 
     /** Gives up on every reply. */
@@ -121,6 +126,11 @@ final class ReplyPath implements FrameReader.Sink {
     }
 
     @Override
+    public boolean isPrompt() {
+        return true;
+    }
+
+    @Override
     public void piece(ByteBuf piece) {
         client.write(piece);
     }
@@ -177,7 +187,12 @@ final class ReplyPath implements FrameReader.Sink {
             return;
         }
         held = null;
-        carryOut(verdict, frame);
+        try {
+            carryOut(verdict, frame);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            frame.release();
+            failed(e);
+        }
         reader.resume();
     }
 

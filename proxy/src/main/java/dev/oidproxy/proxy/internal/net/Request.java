@@ -8,6 +8,7 @@ import dev.oidproxy.codec.Message;
 import dev.oidproxy.proxy.internal.diagnostics.ProtocolException;
 import dev.oidproxy.proxy.internal.net.Exchange.Verdict;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** A command that has been read and not yet sent. The message is valid until the frame is edited or sent. */
 public final class Request {
@@ -55,6 +56,11 @@ public final class Request {
         });
     }
 
+    /** While it is held, has work on its frame done off the event loop. A failure closes the connection. */
+    public <T> void offload(Supplier<T> work, Consumer<T> then) {
+        connection.offload(frame, work, then);
+    }
+
     /** While it is held, sends a command of the proxy's own. A reply that cannot be read is given as an empty one. */
     public void ask(Document command, Consumer<Document> onReply) {
         connection.ask(frame.header().requestId(), command, new Exchange() {
@@ -84,7 +90,12 @@ public final class Request {
     /** Keeps part of the request's memory reserved after it is sent. Returns what frees it. */
     public Runnable keepMemory(long bytes) {
         Budget.Lease lease = frame.lease();
-        return lease == null ? () -> {} : connection.watch(lease.split(bytes));
+        if (lease == null) {
+            return () -> {};
+        }
+        Budget.Lease kept = lease.split(bytes);
+        connection.watch(kept);
+        return kept::release;
     }
 
     public void forward(Exchange exchange) {

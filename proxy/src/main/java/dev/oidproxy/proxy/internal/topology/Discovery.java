@@ -29,22 +29,23 @@ public final class Discovery implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
     private static final Duration PATIENCE = Duration.ofSeconds(3);
     private static final int RETRY_SECONDS = 1;
-    private static final int SRV_SECONDS = 60;
 
     private final Upstream upstream;
     private final EventLoopGroup loops;
     private final Topology topology;
     private final PeerWarnings warnings;
-    private final boolean loadBalanced;
+    private final Duration srvInterval;
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("oidproxy-discovery", true));
+    private String lastFailure = "";
 
-    public Discovery(Upstream upstream, EventLoopGroup loops, Topology topology, PeerWarnings warnings) {
+    public Discovery(
+            Upstream upstream, Duration srvInterval, EventLoopGroup loops, Topology topology, PeerWarnings warnings) {
         this.upstream = upstream;
         this.loops = loops;
         this.topology = topology;
         this.warnings = warnings;
-        this.loadBalanced = upstream.flag("loadBalanced", false);
+        this.srvInterval = srvInterval;
     }
 
     public void start() throws IOException {
@@ -62,7 +63,9 @@ public final class Discovery implements AutoCloseable {
             thread.schedule(this::retry, RETRY_SECONDS, TimeUnit.SECONDS);
         }
         if (upstream.isSrv()) {
-            thread.scheduleWithFixedDelay(this::lookUpSeeds, SRV_SECONDS, SRV_SECONDS, TimeUnit.SECONDS);
+            topology.keepPorts();
+            long millis = srvInterval.toMillis();
+            thread.scheduleWithFixedDelay(this::lookUpSeeds, millis, millis, TimeUnit.MILLISECONDS);
         }
     }
 
@@ -83,7 +86,7 @@ public final class Discovery implements AutoCloseable {
     private void lookUpSeeds() {
         try {
             follow(upstream.seeds());
-        } catch (IOException | SettingsException e) {
+        } catch (IOException | RuntimeException e) {
             LOG.warn("keeping the known servers: {}", Failures.describe(e));
         }
     }
@@ -97,6 +100,7 @@ public final class Discovery implements AutoCloseable {
         seeds.sort(Comparator.comparing(seed -> !answers.containsKey(seed)));
         topology.seed(seeds, !answers.isEmpty() && answers.values().stream().allMatch(Hello::outsideReplicaSet));
         topology.adopt(answers);
+        topology.fillVacancies(answers.keySet());
         return showDeployment(answers);
     }
 
@@ -105,15 +109,22 @@ public final class Discovery implements AutoCloseable {
         return answers.values().stream().anyMatch(hello -> hello.primary() || hello.setName() != null);
     }
 
+    /** Whatever goes wrong, it is tried again. */
     private void retry() {
+        boolean found = false;
         try {
             Map<Member, Hello> answers = answers(topology.members());
             topology.adopt(answers);
-            if (!showDeployment(answers)) {
-                thread.schedule(this::retry, RETRY_SECONDS, TimeUnit.SECONDS);
+            found = showDeployment(answers);
+        } catch (IOException | RuntimeException e) {
+            String words = Failures.describe(e);
+            if (!words.equals(lastFailure)) {
+                lastFailure = words;
+                warnings.about("cannot follow the deployment", e);
             }
-        } catch (IOException | SettingsException e) {
-            warnings.about("cannot follow the deployment", e);
+        }
+        if (!found && !thread.isShutdown()) {
+            thread.schedule(this::retry, RETRY_SECONDS, TimeUnit.SECONDS);
         }
     }
 
@@ -121,7 +132,11 @@ public final class Discovery implements AutoCloseable {
     public boolean anyMemberAnswers() {
         CompletableFuture<Boolean> verdict = new CompletableFuture<>();
         CompletableFuture.allOf(topology.members().stream()
-                        .map(member -> greet(member).thenRun(() -> verdict.complete(true)))
+                        .map(member -> greet(member).thenAccept(hello -> {
+                            if (upstream.misfit(hello) == null) {
+                                verdict.complete(true);
+                            }
+                        }))
                         .toArray(CompletableFuture[]::new))
                 .whenComplete((all, failure) -> verdict.complete(false));
         return verdict.completeOnTimeout(false, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
@@ -129,14 +144,15 @@ public final class Discovery implements AutoCloseable {
     }
 
     private CompletableFuture<Hello> greet(Member member) {
-        return member.dial(loops.next())
-                .thenCompose(channel -> Greeter.greet(channel, loadBalanced).whenComplete((hello, failure) -> {
-                    if (failure == null) {
-                        member.heard(hello);
-                    } else {
-                        member.ignoredGreeting(failure);
-                    }
-                }));
+        return member.dial(loops.next(), null)
+                .thenCompose(channel -> Greeter.greet(channel, upstream.isLoadBalanced())
+                        .whenComplete((hello, failure) -> {
+                            if (failure == null) {
+                                member.heard(hello);
+                            } else {
+                                member.ignoredGreeting(failure);
+                            }
+                        }));
     }
 
     /** A member that is down or slow is left out; one that must not be dialled is an error. */
@@ -158,7 +174,21 @@ public final class Discovery implements AutoCloseable {
                 answers.put(member, greeting.join());
             }
         });
+        dropMisfits(answers);
         return answers;
+    }
+
+    /** A driver leaves out a server of another replica set, and finds none if all are. */
+    private void dropMisfits(Map<Member, Hello> answers) {
+        List<String> misfits = new ArrayList<>();
+        answers.entrySet().removeIf(answer -> {
+            String misfit = upstream.misfit(answer.getValue());
+            return misfit != null && misfits.add(answer.getKey() + " " + misfit);
+        });
+        if (answers.isEmpty() && !misfits.isEmpty()) {
+            throw new SettingsException(misfits.get(0));
+        }
+        misfits.forEach(misfit -> LOG.warn("{}", misfit));
     }
 
     @Override

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param members every address that it names
  * @param generator of the ids that the server makes, which is also that of its {@code processId}
  * @param localTime in milliseconds; 0 if it gave none
+ * @param term null unless it says that it is a replica set's primary
  */
 public record Hello(
         Set<Address> members,
@@ -27,11 +28,17 @@ public record Hello(
         boolean mongos,
         int wireVersion,
         @Nullable Long generator,
-        long localTime) {
+        long localTime,
+        @Nullable Term term) {
+    private static final int WIRE_VERSION_6_0 = 17;
+
+    /** Which election made a primary, and which configuration it has. */
+    public record Term(Oid electionId, long setVersion) {}
 
     public static Hello read(Document reply) {
         Field me = reply.get("me");
         Oid process = reply.get("topologyVersion").document().get("processId").oid();
+        Oid election = reply.get("electionId").oid();
         return new Hello(
                 members(reply),
                 me.text() == null ? null : address(me),
@@ -41,7 +48,20 @@ public record Hello(
                 reply.get("msg").text("").equals("isdbgrid"),
                 (int) reply.get("maxWireVersion").number(0),
                 process == null ? null : process.generator(),
-                reply.get("localTime").number(0));
+                reply.get("localTime").number(0),
+                election == null
+                        ? null
+                        : new Term(election, reply.get("setVersion").number(0)));
+    }
+
+    /** Whether it has been deposed and does not know yet. Drivers weigh the two figures in this order, by version. */
+    boolean isStaleBeside(@Nullable Term newest) {
+        if (term == null || newest == null) {
+            return false;
+        }
+        boolean sameElection = term.electionId().equals(newest.electionId());
+        boolean byElection = wireVersion >= WIRE_VERSION_6_0 ? !sameElection : term.setVersion() == newest.setVersion();
+        return byElection ? term.electionId().isBelow(newest.electionId()) : term.setVersion() < newest.setVersion();
     }
 
     private static Set<Address> members(Document reply) {

@@ -3,10 +3,12 @@ package dev.oidproxy.proxy.internal.topology;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.config.Address;
+import dev.oidproxy.proxy.internal.diagnostics.Descriptors;
 import dev.oidproxy.proxy.internal.diagnostics.Failures;
 import dev.oidproxy.proxy.internal.events.EventStream;
 import dev.oidproxy.proxy.internal.net.Destination;
 import dev.oidproxy.proxy.internal.net.Dialer;
+import dev.oidproxy.proxy.internal.net.Ends;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.SocketChannel;
 import java.util.Objects;
@@ -47,9 +49,9 @@ public final class Member implements Destination {
     }
 
     @Override
-    public CompletableFuture<SocketChannel> dial(EventLoop loop) {
-        return dialer.dial(target, loop).whenComplete((channel, failure) -> {
-            if (Dialer.refusal(failure) == null) {
+    public CompletableFuture<SocketChannel> dial(EventLoop loop, @Nullable Ends client) {
+        return dialer.dial(target, loop, client).whenComplete((channel, failure) -> {
+            if (Dialer.refusal(failure) == null && (failure == null || !Descriptors.ranOut(failure))) {
                 dialed(failure);
             }
         });

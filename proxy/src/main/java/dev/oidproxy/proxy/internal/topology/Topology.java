@@ -6,6 +6,7 @@ import dev.oidproxy.proxy.internal.net.Ports;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,7 +22,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -40,11 +40,19 @@ public final class Topology implements AutoCloseable {
 
     private record Place(Member member, int port) {}
 
+    /** The connections that come through the listeners. */
+    public interface Clients {
+        void accept(SocketChannel client, Member member);
+
+        /** Ends those that lead to this member. */
+        void leave(Member member);
+    }
+
     private final Settings.Network network;
     private final String advertised;
     private final Function<Address, Member> newMember;
     private final Ports ports;
-    private final BiConsumer<SocketChannel, Member> accept;
+    private final Clients clients;
     private final PortFile portFile;
     private final Map<Address, Integer> remembered;
     private final ExecutorService thread =
@@ -64,7 +72,9 @@ public final class Topology implements AutoCloseable {
     private final Map<Address, Place> places = new LinkedHashMap<>();
 
     private final Set<Address> seeds = new HashSet<>();
+    private final StandIns standIns = new StandIns();
     private Map<Address, Integer> saved;
+    private Hello.@Nullable Term newestTerm;
     private volatile List<Member> members = List.of();
     private volatile @Nullable String setName;
 
@@ -73,13 +83,13 @@ public final class Topology implements AutoCloseable {
             String advertised,
             Function<Address, Member> newMember,
             Ports ports,
-            BiConsumer<SocketChannel, Member> accept,
+            Clients clients,
             PortFile portFile) {
         this.network = network;
         this.advertised = advertised;
         this.newMember = newMember;
         this.ports = ports;
-        this.accept = accept;
+        this.clients = clients;
         this.portFile = portFile;
         this.saved = portFile.load();
         this.remembered = new LinkedHashMap<>(saved);
@@ -113,6 +123,21 @@ public final class Topology implements AutoCloseable {
         publish();
     }
 
+    /** From now on the ports that are open never close, since applications have been given them. */
+    synchronized void keepPorts() {
+        places.values().forEach(place -> standIns.printed(place.port(), place.member()));
+    }
+
+    /** Has a kept port whose server is gone lead to one of these. */
+    synchronized void fillVacancies(Collection<Member> answering) {
+        standIns.fill(members, answering).forEach((port, before) -> {
+            // Or one driver's pool would lead to two servers.
+            clients.leave(before);
+            LOG.info("port {} now leads to {}, in place of {}", port, standIns.behind(port, before), before);
+        });
+        publish();
+    }
+
     /** Completes, with the proxy's address for each member in the reply, once all of them are listening. */
     public CompletableFuture<UnaryOperator<Address>> learn(Member from, Hello hello) {
         return CompletableFuture.supplyAsync(
@@ -135,7 +160,8 @@ public final class Topology implements AutoCloseable {
         for (Hello hello : replies.values()) {
             if (hello.setName() != null) {
                 setName = hello.setName();
-                if (hello.primary()) {
+                if (hello.primary() && !hello.isStaleBeside(newestTerm)) {
+                    newestTerm = hello.term();
                     retireAllBut(hello.members());
                 }
             }
@@ -180,7 +206,7 @@ public final class Topology implements AutoCloseable {
             }
         });
         for (Place place : new HashSet<>(places.values())) {
-            if (!kept.contains(place)) {
+            if (!kept.contains(place) && !standIns.isPrinted(place.port())) {
                 ports.close(place.port());
                 LOG.info("{} has left the deployment; port {} is closed", place.member(), place.port());
             }
@@ -208,7 +234,11 @@ public final class Topology implements AutoCloseable {
         if (known != null && (known == first || isFixed(member.address()))) {
             return open(known, member);
         }
-        if (first == 0 || (known == null && placeAt(first) == null && !remembered.containsValue(first))) {
+        if (first == 0
+                || (known == null
+                        && placeAt(first) == null
+                        && !standIns.isPrinted(first)
+                        && !remembered.containsValue(first))) {
             return open(first, member);
         }
         IntStream unclaimed = IntStream.rangeClosed(first + 1, Math.min(first + MAX_MEMBERS, 65_535))
@@ -226,12 +256,17 @@ public final class Topology implements AutoCloseable {
     }
 
     private int open(int port, Member member) throws IOException {
-        return ports.open(port, member, client -> accept.accept(client, member));
+        return ports.open(
+                port,
+                member,
+                client -> clients.accept(
+                        client, standIns.behind(client.localAddress().getPort(), member)));
     }
 
     /** A member on this machine may be down just now, and will want its own port back. */
     private boolean isTaken(int port, Member newcomer) {
         return placeAt(port) != null
+                || standIns.isPrinted(port)
                 || isLocal(newcomer.address(), port)
                 || places.keySet().stream().anyMatch(member -> isLocal(member, port));
     }
@@ -250,7 +285,14 @@ public final class Topology implements AutoCloseable {
 
     private void publish() {
         Map<Address, Integer> current = new HashMap<>();
-        places.forEach((name, place) -> current.put(name, place.port()));
+        // After a restart each mongos is to have the port under which applications know it.
+        boolean routers = setName == null && !standIns.isEmpty();
+        places.forEach((name, place) -> {
+            Integer port = routers ? standIns.portOf(place.member()) : Integer.valueOf(place.port());
+            if (port != null) {
+                current.put(name, port);
+            }
+        });
         members = places.values().stream().map(Place::member).distinct().toList();
         if (!current.equals(saved)) {
             // A lone server always has the listening port.

@@ -3,7 +3,7 @@ package dev.oidproxy.proxy.internal.topology;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.config.Address;
 import dev.oidproxy.config.SettingsException;
-import dev.oidproxy.proxy.internal.tls.Tls;
+import dev.oidproxy.proxy.internal.tls.TlsOptions;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
@@ -21,9 +21,12 @@ import org.jspecify.annotations.Nullable;
  * The {@code upstream} connection string. The Java driver's parser is of no use here: its errors quote credentials, it
  * sorts the hosts, whose order decides their ports, and it drops the options that name TLS files.
  */
-public final class Upstream implements Tls.Options {
+public final class Upstream implements TlsOptions {
     private static final Pattern URI = Pattern.compile(
             "mongodb(?<srv>\\+srv)?://(?<user>[^/?]*@)?(?<hosts>[^/?@]+)(?:/[^?@]*)?(?:\\?(?<options>.*))?");
+
+    /** Among the hosts, with its slashes escaped or not. */
+    private static final Pattern UNIX_SOCKET = Pattern.compile("(?is)mongodb://(?:[^?]*@)?[^@?]*\\.sock(?:[,/?].*)?");
 
     private static final Pattern OPTION = Pattern.compile("(?<name>[A-Za-z0-9]+)=(?<value>.*)");
 
@@ -40,6 +43,10 @@ public final class Upstream implements Tls.Options {
     private final Dns dns;
 
     public Upstream(String uri, Dns dns) {
+        if (UNIX_SOCKET.matcher(uri).matches()) {
+            throw new SettingsException(
+                    "upstream names a Unix socket, which is not supported; give the server's host and port");
+        }
         Matcher parts = URI.matcher(uri);
         if (!parts.matches()) {
             throw unreadable();
@@ -52,6 +59,13 @@ public final class Upstream implements Tls.Options {
         if (srv && (hosts.contains(":") || hosts.contains(","))) {
             throw new SettingsException("with mongodb+srv, upstream names one host and no port");
         }
+        if (option("proxyHost") != null) {
+            throw new SettingsException("upstream has proxyHost, but servers cannot be reached through a SOCKS proxy;"
+                    + " run oidproxy where it can reach them directly");
+        }
+        // Read here, so that a bad value stops the proxy before it has opened anything.
+        isDirect();
+        isLoadBalanced();
     }
 
     private static Map<String, String> readOptions(String query) {
@@ -133,6 +147,28 @@ public final class Upstream implements Tls.Options {
         } catch (IOException | SettingsException e) {
             throw new IOException("cannot read the TXT record of " + this, e);
         }
+    }
+
+    public boolean isDirect() {
+        return flag("directConnection", false);
+    }
+
+    /** A TXT record may say so too. */
+    public boolean isLoadBalanced() {
+        return flag("loadBalanced", false);
+    }
+
+    /** Why a server that gave this reply is not the replica set asked for; null if it is, or may yet be. */
+    @Nullable
+    String misfit(Hello hello) {
+        String wanted = option("replicaSet");
+        if (wanted == null || wanted.equals(hello.setName()) || (hello.setName() == null && !hello.primary())) {
+            return null;
+        }
+        String found = hello.setName() != null
+                ? "a member of " + hello.setName()
+                : hello.mongos() ? "a mongos" : "a standalone server";
+        return Text.printable("is " + found + ", but upstream has replicaSet=" + wanted);
     }
 
     boolean isSrv() {

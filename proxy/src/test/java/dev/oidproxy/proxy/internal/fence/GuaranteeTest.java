@@ -108,7 +108,7 @@ class GuaranteeTest {
                     Duration.ofSeconds(30),
                     false);
             this.fence = new Fence(settings, () -> Instant.ofEpochMilli(now), () -> serverOffset);
-            this.reads = new FencedReaders(fence, settings, () -> Instant.ofEpochMilli(now));
+            this.reads = new FencedReaders(fence, () -> Instant.ofEpochMilli(now));
         }
 
         Set<String> run() {

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oidproxy.proxy.internal.net.Budget.Lease;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class BudgetTest {
@@ -12,7 +15,13 @@ class BudgetTest {
     private final List<String> granted = new ArrayList<>();
 
     private Lease request(long bytes, String name) {
-        return budget.request(bytes, () -> granted.add(name));
+        return begin(bytes, bytes, name);
+    }
+
+    private Lease begin(long claim, long first, String name) {
+        Lease lease = budget.claim(claim);
+        lease.take(first, () -> granted.add(name));
+        return lease;
     }
 
     @Test
@@ -26,6 +35,17 @@ class BudgetTest {
         assertThat(granted).containsExactly("oversized");
         oversized.release();
         assertThat(granted).containsExactly("oversized", "late");
+    }
+
+    @Test
+    void nobodyWaitsBehindOneThatWaitsForASlowSender() {
+        Lease slow = begin(80, 30, "slow");
+        request(90, "large");
+        request(70, "passing").release();
+        assertThat(budget.waiting()).isOne();
+
+        slow.release();
+        assertThat(granted).containsExactly("large");
     }
 
     @Test
@@ -47,5 +67,40 @@ class BudgetTest {
         assertThat(budget.used()).isEqualTo(30);
         part.release();
         assertThat(budget.used()).isZero();
+    }
+
+    @Test
+    void holdersThatGrowInAnyOrderAllFinishWithinTheLimit() {
+        Random random = new Random(16);
+        for (int round = 0; round < 500; round++) {
+            List<Runnable> ready = new ArrayList<>();
+            Set<Integer> finished = new HashSet<>();
+            for (int holder = 0; holder < 8; holder++) {
+                int number = holder;
+                int claim = 1 + random.nextInt(120);
+                ready.add(step(budget.claim(claim), claim, random, ready, () -> finished.add(number)));
+            }
+            while (!ready.isEmpty()) {
+                ready.remove(random.nextInt(ready.size())).run();
+                assertThat(budget.used()).isBetween(0L, 100L);
+            }
+            assertThat(finished).hasSize(8);
+            assertThat(budget.used()).isZero();
+        }
+    }
+
+    private static Runnable step(Lease lease, int left, Random random, List<Runnable> ready, Runnable onFinish) {
+        return () -> {
+            if (left == 0) {
+                lease.release();
+                onFinish.run();
+                return;
+            }
+            int bytes = 1 + random.nextInt(left);
+            Runnable next = step(lease, left - bytes, random, ready, onFinish);
+            if (lease.take(bytes, () -> ready.add(next))) {
+                ready.add(next);
+            }
+        };
     }
 }

@@ -2,7 +2,9 @@ package dev.oidproxy.proxy.internal.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oidproxy.codec.Compression;
 import dev.oidproxy.codec.Header;
+import dev.oidproxy.lab.wire.Compressor;
 import dev.oidproxy.lab.wire.Message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -23,12 +25,13 @@ class FrameReaderTest {
     private static final Duration STALL = Duration.ofSeconds(10);
 
     private final Budget budget = new Budget(1 << 20);
+    private final Workers workers = new Workers();
     private final List<Side> sides = new ArrayList<>();
 
     /** A reader that puts all that it is given back together. */
     private final class Side implements FrameReader.Sink {
         final EmbeddedChannel channel = new EmbeddedChannel();
-        final FrameReader reader = new FrameReader(channel, STALL, this);
+        final FrameReader reader = new FrameReader(channel, STALL, workers, this);
         final ByteArrayOutputStream passed = new ByteArrayOutputStream();
         int messages;
         boolean holdAfterEach;
@@ -52,6 +55,9 @@ class FrameReaderTest {
         @Override
         public long admit(Header header, ByteBuffer head) {
             messages++;
+            if (header.opcode() == Header.OP_COMPRESSED) {
+                return header.length() + Compression.expandedLength(head);
+            }
             return header.requestId() == STREAMED ? FrameReader.STREAM : header.length();
         }
 
@@ -62,7 +68,7 @@ class FrameReaderTest {
 
         @Override
         public void message(Frame frame) {
-            byte[] bytes = new byte[frame.header().length()];
+            byte[] bytes = new byte[frame.plain().limit()];
             frame.plain().get(0, bytes);
             passed.writeBytes(bytes);
             frame.release();
@@ -164,7 +170,7 @@ class FrameReaderTest {
         byte[] bytes = messages(1, 900_000);
         Side holder = new Side();
         Side waiter = new Side();
-        holder.receive(bytes, 0, 20_000);
+        holder.receive(bytes, 0, 100_000);
         waiter.receive(bytes, 0, 20_000);
         waiter.pass(STALL.multipliedBy(5));
         assertThat(budget.waiting()).isEqualTo(1);
@@ -175,6 +181,21 @@ class FrameReaderTest {
         waiter.channel.runPendingTasks();
         waiter.receive(bytes, 20_000, bytes.length);
         assertThat(waiter.passed.size()).isEqualTo(bytes.length);
+    }
+
+    @Test
+    void aLargeCompressedMessageIsExpandedByAWorkerAndKeepsItsPlace() {
+        Message large = new Message(1, 0, Header.OP_MSG, new byte[600_000]);
+        ByteArrayOutputStream sent = new ByteArrayOutputStream();
+        sent.writeBytes(large.compressed(Compressor.ZLIB).bytes());
+        sent.writeBytes(messages(2, 30));
+        Side side = new Side();
+        side.receive(sent.toByteArray(), 0, sent.size());
+        workers.close();
+        assertThat(side.passed.size()).isZero();
+
+        side.channel.runPendingTasks();
+        assertThat(side.passed.toByteArray()).hasSize(large.size() + 30).endsWith(messages(2, 30));
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.oidproxy.proxy.internal.net;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.channel.EventLoop;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class LoopTest {
-    private final Transport transport = Transport.start(1);
+    private final Transport transport = Transport.start(1, Duration.ofMinutes(2));
     private final EventLoop loop = transport.loops().next();
     private final CompletableFuture<Void> mended = new CompletableFuture<>();
 

@@ -4,17 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oidproxy.config.Address;
 import dev.oidproxy.config.SettingsLoader;
+import dev.oidproxy.objectid.Oid;
 import dev.oidproxy.proxy.internal.net.DialGuard;
 import dev.oidproxy.proxy.internal.net.Ports;
 import dev.oidproxy.proxy.internal.net.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which member gets which port, from replies that no server has to give. */
 class TopologyTest {
@@ -22,14 +26,14 @@ class TopologyTest {
     private static final Address B = new Address("b.test", 27017);
     private static final Address C = new Address("c.test", 27017);
 
-    private final Transport transport = Transport.start(1);
-    private final Ports ports = new Ports(transport, new DialGuard(InetAddress.getLoopbackAddress(), false));
+    private final Transport transport = Transport.start(1, Duration.ofMinutes(2));
+    private final Ports ports = new Ports(transport, new DialGuard(InetAddress.getLoopbackAddress(), false), null);
     private final Topology topology = new Topology(
             SettingsLoader.load(Map.of("listen", "127.0.0.1:0"), Map.of()).network(),
             "proxy.test",
             address -> new Member(address, null, null),
             ports,
-            (client, member) -> client.close(),
+            null,
             new PortFile(null, ""));
 
     @AfterEach
@@ -47,7 +51,7 @@ class TopologyTest {
 
     private Map<Address, Address> hear(Member from, Address me, boolean primary, Address... members)
             throws IOException {
-        Hello hello = new Hello(new LinkedHashSet<>(List.of(members)), me, "rs", primary, false, 25, null, 0);
+        Hello hello = new Hello(new LinkedHashSet<>(List.of(members)), me, "rs", primary, false, 25, null, 0, null);
         return topology.adopt(Map.of(from, hello));
     }
 
@@ -86,6 +90,26 @@ class TopologyTest {
 
         hear(topology.member(B), B, true, B);
         assertThat(topology.members()).map(Member::address).containsExactly(A, B);
+    }
+
+    /** The newest so far was chosen in election 5 and has version 5 of the configuration. */
+    @ParameterizedTest(name = "wire version {0}, election {1}, setVersion {2}: believed {3}")
+    @CsvSource({
+        "25, 4, 9, false", "25, 5, 4, false", "25, 5, 5, true", "25, 6, 4, true",
+        "13, 9, 4, false", "13, 4, 5, false", "13, 4, 6, true", "13, 6, 5, true"
+    })
+    void aStalePrimaryRetiresNobody(int wireVersion, int election, int setVersion, boolean believed)
+            throws IOException {
+        topology.adopt(Map.of(seed(A), primary(A, wireVersion, 5, 5, A, B, C)));
+
+        topology.adopt(Map.of(topology.member(B), primary(B, wireVersion, election, setVersion, A, B)));
+
+        assertThat(topology.members()).hasSize(believed ? 2 : 3);
+    }
+
+    private static Hello primary(Address me, int wireVersion, int election, int setVersion, Address... members) {
+        Hello.Term term = new Hello.Term(Oid.parse("7fffffff%016x".formatted(election)), setVersion);
+        return new Hello(new LinkedHashSet<>(List.of(members)), me, "rs", true, false, wireVersion, null, 0, term);
     }
 
     @Test
