@@ -36,6 +36,10 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        if (args.length > 0 && args[0].equals("serve")) {
+            // Before anything else, since the JVM's own handling would end the process with status 143.
+            Signals.takeOver();
+        }
         PrintWriter out = new PrintWriter(new StandardOutput(), true, StandardCharsets.UTF_8);
         PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
         System.exit(run(out, err, args));

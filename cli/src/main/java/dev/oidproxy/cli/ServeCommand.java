@@ -1,6 +1,7 @@
 package dev.oidproxy.cli;
 
 import dev.oidproxy.config.Setting;
+import dev.oidproxy.config.Settings;
 import dev.oidproxy.config.SettingsLoader;
 import dev.oidproxy.proxy.ProxyServer;
 import java.io.IOException;
@@ -8,7 +9,7 @@ import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -18,26 +19,23 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "serve",
         description = "Run the proxy, and print the connection string that applications should use.",
-        footer = "%nEach flag is also a variable (OIDPROXY_AUDIT_DIR) and a key in the settings file (audit-dir).")
+        footer =
+                "%nEach flag is also a variable (OIDPROXY_AUDIT_DIR) and a key in the settings file (audit-dir).%nSIGHUP reloads the certificates and the fence's settings.")
 @SuppressWarnings("NullAway.Init")
 final class ServeCommand implements Callable<Integer> {
     private CommandSpec spec;
 
-    /** Returns only by failing to start: a signal ends the process. */
     @Override
     public Integer call() throws IOException, InterruptedException {
-        ProxyServer server = ProxyServer.start(SettingsLoader.load(flags(), System.getenv()), InstantSource.system());
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "stop"));
-        spec.commandLine().getOut().println(server.connectionString());
-        new CountDownLatch(1).await();
+        Supplier<Settings> settings = () -> SettingsLoader.load(flags(), System.getenv());
+        try (ProxyServer server = ProxyServer.start(settings.get(), InstantSource.system())) {
+            spec.commandLine().getOut().println(server.connectionString());
+            while (Signals.awaitReload()) {
+                server.reload(settings);
+            }
+            LoggerFactory.getLogger(ServeCommand.class).info("stopping");
+        }
         return Exit.OK;
-    }
-
-    /** Being told to stop is no failure, but only halting from the hook replaces the JVM's status of 128 + signal. */
-    private static void stop(ProxyServer server) {
-        LoggerFactory.getLogger(ServeCommand.class).info("stopping");
-        server.close();
-        Runtime.getRuntime().halt(Exit.OK);
     }
 
     private Map<String, String> flags() {

@@ -25,14 +25,11 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
 import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,46 +40,31 @@ class ServeIT {
     Path audit;
 
     private final String database = TestServers.newDatabase();
-    private final List<String> log = new CopyOnWriteArrayList<>();
-    private Process serve;
+
+    @AutoClose
+    private Serve serve;
 
     private RawConnection start(String upstream, String... flags) throws IOException {
         return Endpoint.of(launch(upstream, flags)).connect();
     }
 
-    /** Returns the connection string that it prints. */
     private String launch(String upstream, String... flags) throws IOException {
-        Stream<String> command = Stream.of(
-                "../oidproxy", "serve", "--upstream", upstream, "--listen", "0", "--audit-dir", audit.toString());
-        serve = new ProcessBuilder(Stream.concat(command, Stream.of(flags)).toList()).start();
-        new Thread(() -> serve.errorReader().lines().forEach(log::add)).start();
-        return serve.inputReader().readLine();
-    }
-
-    @AfterEach
-    void stop() {
-        serve.toHandle().destroyForcibly();
+        serve = new Serve(Serve.command(upstream, audit, flags));
+        return serve.uri();
     }
 
     private OpMsg insert(int count) {
         return OpMsg.insert(database, "c", Collections.nCopies(count, json("{}")));
     }
 
-    private void awaitLine(String words) {
-        await().atMost(Duration.ofSeconds(30))
-                .untilAsserted(() -> assertThat(log).anyMatch(line -> line.contains(words)));
-    }
-
     /** A limit on the size of its files fails the process's writes as a full disk does, and needs no privilege. */
     private void limitFileSize(String bytes) throws Exception {
-        Process prlimit =
-                new ProcessBuilder("prlimit", "--pid", Long.toString(serve.pid()), "--fsize=" + bytes + ":").start();
-        assertThat(prlimit.waitFor()).isZero();
+        serve.limit("fsize=" + bytes);
     }
 
     private Invocation stopAndExport() throws InterruptedException {
-        serve.toHandle().destroy();
-        assertThat(serve.waitFor()).isEqualTo(Exit.OK);
+        serve.terminate();
+        assertThat(serve.status()).isEqualTo(Exit.OK);
         return Invocation.of("export", audit.toString());
     }
 
@@ -112,8 +94,7 @@ class ServeIT {
                     .until(() ->
                             Invocation.of(report).json().at("/seals/unsealed").asLong() == 0);
             client.run(insert(1));
-            serve.toHandle().destroyForcibly();
-            serve.waitFor();
+            serve.close();
         }
 
         Invocation killed = Invocation.of(report);
@@ -127,8 +108,8 @@ class ServeIT {
         ServerAddress server = Endpoint.of(TestServers.shared().uri()).seeds().get(0);
         UnaryOperator<Message> signalOnInsert = request -> {
             if (request.body().containsKey("insert")) {
-                serve.toHandle().destroy();
-                awaitLine("stopping");
+                serve.terminate();
+                serve.awaitLine("stopping");
             }
             return request;
         };
@@ -155,7 +136,6 @@ class ServeIT {
         assertThat(file).content().contains("BEGIN RSA PRIVATE KEY");
 
         String uri = launch(TestServers.shared().uri(), "--tls-certificate-key-file", file.toString());
-        assertThat(uri).as(log::toString).isNotNull();
         try (RawConnection client =
                 Endpoint.of(uri + "&tlsCAFile=" + certificates.authority()).connect()) {
             assertThat(client.run(insert(1)).getNumber("n").intValue()).isOne();
@@ -170,10 +150,10 @@ class ServeIT {
             limitFileSize("0");
             client.run(insert(10));
             client.run(insert(100));
-            awaitLine("Records are being LOST");
+            serve.awaitLine("Records are being LOST");
 
             limitFileSize("unlimited");
-            awaitLine("is being written again");
+            serve.awaitLine("is being written again");
             client.run(insert(2));
         }
         Invocation export = stopAndExport();
@@ -203,7 +183,7 @@ class ServeIT {
                     .contains("audit log");
 
             limitFileSize("unlimited");
-            awaitLine("is being written again");
+            serve.awaitLine("is being written again");
             client.run(insert(2));
         }
         Invocation export = stopAndExport();
