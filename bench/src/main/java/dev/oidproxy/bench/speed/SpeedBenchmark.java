@@ -30,7 +30,7 @@ public final class SpeedBenchmark implements Callable<Integer> {
     @Option(
             names = "--only",
             description =
-                    "Only the parts whose name holds this text, such as single, slow, memory, start, codec or path.")
+                    "Only the parts whose name holds this text, such as single, slow, neighbours, memory, start, codec or path.")
     String only = "";
 
     public static void main(String[] arguments) {
@@ -70,6 +70,9 @@ public final class SpeedBenchmark implements Callable<Integer> {
             }
             if ("memory".contains(only)) {
                 Footprint.printMemory(load, oidproxy);
+            }
+            if ("neighbours".contains(only)) {
+                Neighbours.print(Hop.direct(server), oidproxy);
             }
             if ("start".contains(only)) {
                 Footprint.printStart(server, workspace, rounds);
