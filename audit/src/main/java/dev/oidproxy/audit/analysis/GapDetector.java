@@ -30,7 +30,7 @@ record GapDetector(Findings findings) implements Detector {
         if (damage.kind() == Damage.Kind.ALTERED) {
             findings.of(Finding.Kind.LOG_ALTERED, String.valueOf(damage.file()), damage.detail())
                     .add(damage.count(), damage.time(), null, null);
-        } else if (damage.proxy() != null && damage.proxy().startsWith("mongodb")) {
+        } else if (damage.proxy().startsWith("mongodb")) {
             // A deployment has its address where a log has the id of a proxy.
             Evidence evidence = new Evidence(
                     "The history is incomplete. " + damage.detail().replaceFirst("\\.$", ""),
