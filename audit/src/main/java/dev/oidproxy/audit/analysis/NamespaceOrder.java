@@ -47,6 +47,8 @@ final class NamespaceOrder {
     private @Nullable Oid previous;
     private @Nullable Top top;
     private long compared;
+    private long sharedSeconds;
+    private long lastShared = -1;
     private long unseen;
     private long copies;
     private boolean timed = true;
@@ -88,6 +90,10 @@ final class NamespaceOrder {
         timed &= ids.timed();
         if (previous != null && first.isBelow(previous)) {
             inversions++;
+        }
+        if (!ids.timed() && first.seconds() > lastShared && sharesSecond(first, generator)) {
+            sharedSeconds++;
+            lastShared = first.seconds();
         }
         previous = last;
         int late = 0;
@@ -136,6 +142,7 @@ final class NamespaceOrder {
                 needed,
                 order,
                 compared,
+                ordered ? sharedSeconds : 0,
                 unseen,
                 unordered.count(),
                 leftOut,
@@ -152,6 +159,12 @@ final class NamespaceOrder {
                 Words.count(late, "id") + " came after a higher one: " + Words.tally(all.toMap(), LateCause::phrase)
                         + ".",
                 Map.of("ns", name, "inversions", inversions, "causes", all.byLabel()));
+    }
+
+    private boolean sharesSecond(Oid id, Generator generator) {
+        return top != null
+                && top.id().seconds() == id.seconds()
+                && !top.generator().name.equals(generator.name);
     }
 
     private Summary.Order order(long late) {

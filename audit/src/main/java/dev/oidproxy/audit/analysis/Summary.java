@@ -57,6 +57,7 @@ public record Summary(
     /**
      * @param lag null if no write was overtaken or nothing is known of that; {@code lagKnown} tells which
      * @param compared the ids among which inversions and late ones were counted
+     * @param sharedSeconds without arrival times, the seconds that have ids of several generators, which no sort can hide
      * @param unseen ids that the server made and did not tell
      * @param unordered ids that were set aside because they carry no usable time
      * @param leftOut documents of applications that were not selected
@@ -73,6 +74,7 @@ public record Summary(
             @Nullable Lag lag,
             Order order,
             long compared,
+            long sharedSeconds,
             long unseen,
             long unordered,
             long leftOut,
@@ -101,6 +103,7 @@ public record Summary(
                     lag,
                     late > 0 ? Order.MIXED : Order.UNKNOWN,
                     documents,
+                    0,
                     0,
                     0,
                     0,

@@ -129,6 +129,12 @@ public final class Report {
         return !commands.copy().isEmpty();
     }
 
+    /** Whether no id has a time or shares a generator, so that their bytes tell nothing. */
+    boolean allRandom() {
+        return summary.namespaces().stream().allMatch(row -> row.order() == Summary.Order.UNORDERED)
+                && summary.generators().stream().allMatch(row -> row.count() == 1);
+    }
+
     boolean timed() {
         return reading.timed;
     }

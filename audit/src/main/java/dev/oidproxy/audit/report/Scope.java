@@ -65,11 +65,11 @@ record Scope(@Nullable String filter, String covered, List<String> unseen) {
                 ? Words.count(summary.documents(), "id")
                 : Words.count(summary.documents(), "document") + " in "
                         + Words.count(summary.namespaces().size(), "namespace");
-        if (!summary.generators().isEmpty()) {
+        if (!report.allRandom() && !summary.generators().isEmpty()) {
             text += ", from " + (summary.limits().isEmpty() ? "" : "at least ")
                     + Words.count(summary.generators().size(), "generator");
         }
-        if (summary.from() != null && summary.to() != null) {
+        if (summary.from() != null && summary.to() != null && (report.timed() || !report.allRandom())) {
             text += (report.timed() ? ", written " : ", dated ") + Times.period(summary.from(), summary.to()) + " UTC";
         }
         return text + ".";
@@ -85,7 +85,7 @@ record Scope(@Nullable String filter, String covered, List<String> unseen) {
                 .sum();
         if (serverMade > 0) {
             unseen.add("The server made " + Words.count(serverMade, "id")
-                    + " and did not tell them, so their order, clock and" + " counter are unknown.");
+                    + " and did not tell them, so their order, clock and counter are unknown.");
         }
         long leftOut = report.summary().namespaces().stream()
                 .mapToLong(Summary.NamespaceRow::leftOut)

@@ -69,7 +69,7 @@ public final class TextReport {
             summary.namespaces().stream().limit(NAMESPACES).forEach(this::namespace);
             more(summary.namespaces().size() - NAMESPACES, "smaller namespace");
         }
-        if (!summary.generators().isEmpty()) {
+        if (!summary.generators().isEmpty() && !report.allRandom()) {
             page.heading("Generators");
             page.table(
                     List.of("generator", "origin", "application", "driver", "addresses", "ids>", "clock>", "wraps>"),

@@ -25,6 +25,9 @@ record Verdict(Tone tone, List<Line> lines) {
     /** The findings of one kind that get a line each. */
     private static final int NAMED = 3;
 
+    private static final String LOSS_UNKNOWN = "This source cannot show whether a reader lost documents. To find out,"
+            + " give the reader's copy with --copy.";
+
     enum Tone {
         /** Documents were lost, or there is an error. */
         ERROR,
@@ -51,14 +54,13 @@ record Verdict(Tone tone, List<Line> lines) {
                 !report.showsReaders() && !report.comparedWithCopy() && (!report.timed() || !risks.isEmpty());
         if (report.summary().documents() == 0) {
             lines.add(new Line("Nothing was reviewed: no document was found.", null));
-        } else if (lossUnknown) {
-            String lead = faults.isEmpty() ? noFault(report) + ", but this" : "This";
-            lines.add(new Line(
-                    lead + " source cannot show whether a reader lost any documents. To find out, give the reader's"
-                            + " copy with --copy.",
-                    null));
-        } else if (faults.isEmpty()) {
-            lines.add(new Line(noFault(report) + (risks.isEmpty() ? ofOrder(report) : "") + ".", null));
+        } else {
+            if (lossUnknown) {
+                lines.add(new Line(LOSS_UNKNOWN, null));
+            }
+            if (faults.isEmpty()) {
+                lines.add(new Line(noFault(report) + (risks.isEmpty() ? ofOrder(report) : "") + ".", null));
+            }
         }
         if (!report.ignored().isEmpty()) {
             Map<Kind, Long> kinds = report.ignored().stream()
@@ -151,7 +153,7 @@ record Verdict(Tone tone, List<Line> lines) {
             lines.add(new Line(line.text + risk, line.finding));
         }
         List<NamespaceRow> risky = report.summary().namespaces().stream()
-                .filter(row -> row.order() == Summary.Order.MIXED || row.lag() != null)
+                .filter(row -> row.order() == Summary.Order.MIXED || row.lag() != null || row.sharedSeconds() > 0)
                 .filter(row -> findings.stream()
                         .noneMatch(finding ->
                                 isHarmfulLoss(finding) && finding.namespaces().contains(row.ns())))
@@ -176,20 +178,27 @@ record Verdict(Tone tone, List<Line> lines) {
     }
 
     private static String risk(Report report, NamespaceRow row) {
-        String place = place(row.ns());
-        String fact = row.late() == 0
-                ? "Writes to " + place + " overlapped, so ids may have become visible out of order."
-                : "Order is mixed in %s: %s of %s (%s) came after a higher one."
-                        .formatted(
-                                place,
-                                Words.number(row.late()),
-                                Words.count(row.compared(), "id"),
-                                OrderWords.lateShare(row));
         boolean lagIsEnough = row.lagKnown() && row.beyondLag() + row.unordered() == 0;
         String unless =
                 row.lag() != null && lagIsEnough ? " unless it stays " + OrderWords.span(row.lag()) + " behind" : "";
         String readers = report.showsReaders() ? " " + OrderWords.readers(report, row) : "";
-        return fact + " A reader that pages by _id is at risk" + unless + "." + readers;
+        return disorder(row) + " A reader that pages by _id is at risk" + unless + "." + readers;
+    }
+
+    private static String disorder(NamespaceRow row) {
+        String place = place(row.ns());
+        if (row.late() > 0) {
+            return "Order is mixed in %s: %s of %s (%s) came after a higher one."
+                    .formatted(
+                            place,
+                            Words.number(row.late()),
+                            Words.count(row.compared(), "id"),
+                            OrderWords.lateShare(row));
+        }
+        return row.sharedSeconds() > 0
+                ? "Order was probably mixed in %s: in %s, more than one generator made ids."
+                        .formatted(place, Words.count(row.sharedSeconds(), "second"))
+                : "Writes to " + place + " overlapped, so ids may have become visible out of order.";
     }
 
     private static String noFault(Report report) {

@@ -293,7 +293,8 @@ class VerdictTest {
             assertThat(report.verdict).contains("carry no usable time", "whatever its lag");
             assertThat(report.ns().order()).isEqualTo(Summary.Order.UNORDERED);
             assertThat(report.ns().lag()).isNull();
-            assertThat(report.text).doesNotContain("from clock skew", " days", "normal");
+            assertThat(report.text)
+                    .doesNotContain("from clock skew", " days", "normal", "300 generators", "Generators");
         }
     }
 
@@ -410,11 +411,22 @@ class VerdictTest {
         Printed report = Printed.of(Review.ofIds((sorted ? Lists.sorted(written) : written)::forEach, Selection.ALL));
 
         assertThat(report.verdict)
-                .startsWith(sorted ? "No fault was found in 4 documents, but" : "Order is mixed in the list")
-                .contains("this source cannot show whether a reader lost any documents", "--copy");
-        assertThat(report.at("/tone")).isEqualTo(sorted ? "unknown" : "caution");
+                .startsWith(
+                        sorted ? "Order was probably mixed in the list: in 2 seconds," : "Order is mixed in the list")
+                .contains("at risk", "This source cannot show whether a reader lost documents", "--copy");
+        assertThat(report.at("/tone")).isEqualTo("caution");
         assertThat(report.at("/namespaces/0/order")).isEqualTo(sorted ? "unknown" : "mixed");
         assertThat(report.text).contains("lag Unknown: there are no arrival times.");
+    }
+
+    @Test
+    void aListOfOneWriterLeadsWithWhatItCannotShow() throws IOException {
+        Printed report = Printed.of(Review.ofIds(Lists.steady(A, 1, 50, 10, 0)::forEach, Selection.ALL));
+
+        assertThat(report.verdict)
+                .startsWith("This source cannot show whether a reader lost documents.")
+                .endsWith("No fault was found in 50 documents, but the order of ids is unknown in the list.");
+        assertThat(report.at("/tone")).isEqualTo("unknown");
     }
 
     @Test
@@ -425,7 +437,7 @@ class VerdictTest {
 
         String covered = "The oplog (db:27017), from 2027-01-15 08:00:00 to 08:01:00 UTC: 2 documents in 1 namespace";
         assertThat(report.text)
-                .containsSubsequence("at risk unless it stays 0.1 s behind", "cannot show whether a reader lost any")
+                .containsSubsequence("at risk unless it stays 0.1 s behind", "cannot show whether a reader lost")
                 .containsSubsequence("Covered", covered, "Not seen", "It has no reads.");
         assertThat(report.at("/coverage/source")).isEqualTo("oplog");
         assertThat(report.at("/coverage/name")).isEqualTo("db:27017");
