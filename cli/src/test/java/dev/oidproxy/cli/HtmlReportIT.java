@@ -90,7 +90,10 @@ class HtmlReportIT {
         browser.one(".finding", "out_of_order").click();
         browser.one(".examples .open").click();
 
-        List<String> lines = browser.texts(".command code");
+        // Those that fetch documents need a database.
+        List<String> lines = browser.texts(".command code").stream()
+                .filter(line -> !line.contains("env:"))
+                .toList();
 
         assertThat(lines).hasSizeGreaterThan(5);
         for (String line : lines) {
@@ -101,6 +104,31 @@ class HtmlReportIT {
             assertThat(result.status()).as(line + result.err()).isEqualTo(Exit.OK);
             assertThat(result.out()).as(line).containsAnyOf(BILLING, CLONE);
         }
+    }
+
+    @Test
+    void copyingWorksWithoutTheClipboardApiAsOverPlainHttp() {
+        browser.open(busy);
+        browser.run("navigator.clipboard.writeText = undefined");
+
+        browser.one(".finding .command .copy").click();
+        assertThat(browser.clipboard()).isEqualTo(browser.texts(".command code").get(0));
+        browser.one(".examples .copy").click();
+        assertThat(browser.clipboard()).isEqualTo(BusyLog.billingId(0).toString());
+    }
+
+    @Test
+    void whatACopyLacksIsOnItsNamespacesCard() throws IOException {
+        List<String> ids = IntStream.range(0, BusyLog.ROUNDS)
+                .mapToObj(round -> BusyLog.checkoutId(round).toString())
+                .toList();
+        Path copy = Files.write(directory.resolve("copy.txt"), ids);
+
+        browser.open(page(busyLog, "--ns", "shop.orders", "--copy", copy.toString()));
+
+        assertThat(browser.text(".stats")).contains("40\nmissing from the copy");
+        browser.one(".stats a").click();
+        assertThat(browser.text(":target")).contains("missing_from_copy");
     }
 
     @Test

@@ -111,7 +111,7 @@ function term(name, label = name) {
   }, label);
 }
 
-/** Copies the text, or selects the element that shows it where the browser keeps the clipboard closed. */
+/** Copies the text. A page served over plain HTTP has no navigator.clipboard, and copies the element that shows it. */
 function copyButton(text, what, shown) {
   const button = make('button.copy', { 'aria-label': `Copy ${what}`, 'aria-live': 'polite' }, 'Copy');
   button.onclick = async () => {
@@ -120,7 +120,7 @@ function copyButton(text, what, shown) {
       fill(button, 'Copied');
     } catch {
       getSelection().selectAllChildren(shown);
-      fill(button, 'Selected');
+      fill(button, document.execCommand('copy') ? 'Copied' : 'Selected');
     }
   };
   button.onblur = () => fill(button, 'Copy');
