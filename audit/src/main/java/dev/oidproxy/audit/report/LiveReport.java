@@ -17,7 +17,6 @@ import java.time.InstantSource;
 import java.util.List;
 import org.apache.commons.io.output.ByteArrayOutputStream;
 import org.apache.commons.io.output.ThresholdingOutputStream;
-import tools.jackson.core.JacksonException;
 
 /** A report from the tables that the proxy keeps anyway, so that its cost does not grow with the log. */
 final class LiveReport implements LivePage {
@@ -71,8 +70,6 @@ final class LiveReport implements LivePage {
             HtmlReport.write(report, new OutputStreamWriter(bounded, StandardCharsets.UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        } catch (JacksonException e) {
-            throw e.getCause() instanceof TooLarge tooLarge ? tooLarge : e;
         }
         return page.toByteArray();
     }
