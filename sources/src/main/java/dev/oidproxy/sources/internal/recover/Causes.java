@@ -25,6 +25,9 @@ final class Causes {
         if (judged.late() == Judged.Late.NO) {
             return Cause.UNEXPLAINED;
         }
+        if (judged.late() == Judged.Late.UNKNOWN) {
+            return Cause.NO_HISTORY;
+        }
         // Within one second the generators decide the order, whatever their clocks say.
         boolean clocksMatter =
                 overtaker == null || (overtaker.seconds() > id.seconds() && overtaker.generator() != id.generator());

@@ -16,6 +16,7 @@ import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.audit.report.Selection;
 import dev.oidproxy.objectid.Oid;
 import dev.oidproxy.sources.internal.DatabaseUri;
+import dev.oidproxy.sources.internal.live.Namespaces;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -46,7 +47,6 @@ final class Database implements HeldIds {
     private final Selection selection;
     private final MongoClient client;
     private final Deque<Oid> page = new ArrayDeque<>();
-    private @Nullable Set<String> held;
     private @Nullable String paged;
     private boolean lastPage;
 
@@ -82,18 +82,13 @@ final class Database implements HeldIds {
 
     @Override
     public Set<String> namespaces() throws IOException {
+        return namespaces(selection);
+    }
+
+    private Set<String> namespaces(Selection wanted) throws IOException {
         try {
             Set<String> names = new TreeSet<>();
-            for (String database : client.listDatabaseNames()) {
-                if (!List.of("admin", "config", "local").contains(database)) {
-                    client.getDatabase(database)
-                            .listCollectionNames()
-                            .authorizedCollections(true)
-                            .filter(Filters.eq("type", "collection"))
-                            .forEach(name -> names.add(database + "." + name));
-                }
-            }
-            names.removeIf(ns -> !selection.hasNamespace(ns) || ns.startsWith(".system.", ns.indexOf('.')));
+            Namespaces.of(uri, wanted).collections(client).forEach(name -> names.add(name.getFullName()));
             return names;
         } catch (MongoException e) {
             throw uri.failure(e);
@@ -105,17 +100,18 @@ final class Database implements HeldIds {
      * otherwise look like a mass deletion.
      */
     String collection(String ns) throws IOException {
-        if (held == null) {
-            held = namespaces();
+        if (ns.equals(Arrival.NO_NAMESPACE)) {
+            Set<String> named = selection.namespaces().isEmpty() ? Set.of() : namespaces();
+            if (named.size() != 1) {
+                throw new Refusal("the list of ids names no collection; name one that " + uri + " has with --ns");
+            }
+            return named.iterator().next();
         }
-        if (!ns.equals(Arrival.NO_NAMESPACE) && !held.contains(ns)) {
-            throw new IOException(uri + " has no collection " + ns + " that this user may read; give --documents the"
-                    + " deployment to which the documents were written");
+        if (!namespaces(new Selection(List.of(ns), List.of(), null, null)).contains(ns)) {
+            throw new IOException(uri + " has no collection " + ns + " that this user may read; unless it was dropped,"
+                    + " check that the documents were written to this deployment");
         }
-        if (ns.equals(Arrival.NO_NAMESPACE) && (selection.namespaces().isEmpty() || held.size() != 1)) {
-            throw new Refusal("the list of ids names no collection; name the one in " + uri + " with --ns");
-        }
-        return ns.equals(Arrival.NO_NAMESPACE) ? held.iterator().next() : ns;
+        return ns;
     }
 
     /** Whether a collection is on several shards. Of one that is gone, or that the user may not ask about, it is assumed. */

@@ -15,6 +15,8 @@ record Judged(Inserted documents, Late late, @Nullable Oid overtaker, boolean tr
     enum Late {
         CERTAIN,
         POSSIBLE,
+        /** The source does not have them in any telling order. */
+        UNKNOWN,
         NO
     }
 

@@ -105,6 +105,10 @@ final class Overtaking implements Insertions.Listener {
         }
         Held held = new Held(documents, range, visibility);
         Long time = documents.time();
+        if (time == null && held.order.sharded) {
+            judged.accept(new Judged(documents, Late.UNKNOWN, null, false));
+            return;
+        }
         if (time == null) {
             // A list has its order and nothing else.
             held.mayBeVisible();
@@ -118,8 +122,9 @@ final class Overtaking implements Insertions.Listener {
         long earliest = now + Math.max(0, visibility.earliest() - time);
         long latest = earliest + Math.max(0, visibility.latest() - visibility.earliest());
         long doubt = held.order.sharded ? SHARDED_DOUBT : documents.client() == null ? OPLOG_DOUBT : 0;
-        // Before MongoDB 6.0 a change stream gives whole seconds.
-        doubt += documents.client() == null && time % Micros.SECOND == 0 ? Micros.SECOND : 0;
+        // An old server gives whole seconds, which sources pass on as the second's first or last microsecond.
+        boolean coarse = documents.client() == null && Math.floorMod(time + 1, Micros.SECOND) <= 1;
+        doubt += coarse ? Micros.SECOND : 0;
         steps.add(new Step(earliest, numbered++, Stage.MAY_BE_VISIBLE, held));
         steps.add(new Step(latest, numbered++, Stage.IS_VISIBLE, held));
         steps.add(new Step(latest + doubt, numbered++, Stage.IS_JUDGED, held));

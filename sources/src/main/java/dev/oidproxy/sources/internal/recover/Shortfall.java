@@ -73,19 +73,22 @@ final class Shortfall {
     }
 
     String sentence() {
-        String of = ns.equals(Arrival.NO_NAMESPACE) ? "" : " of " + ns;
         if (missing == 0) {
             return compared == 0
-                    ? "No document" + of + " could be compared with the copy."
-                    : "The copy has all " + Words.count(compared, "document") + of + " that were compared.";
+                    ? "No document" + of() + " could be compared with the copy."
+                    : "The copy has all " + Words.count(compared, "document") + of() + " that were compared.";
         }
-        return headline() + ": " + Words.tally(byCount(), cause -> cause.phrase) + "."
+        return headline() + "."
                 + (unconfirmed == 0 ? "" : " The server never confirmed " + Words.number(unconfirmed) + " of them.");
     }
 
     private String headline() {
-        return "The copy lacks " + Words.number(missing) + " of " + Words.count(compared, "document")
-                + (ns.equals(Arrival.NO_NAMESPACE) ? "" : " of " + ns);
+        return "The copy lacks " + Words.number(missing) + " of " + Words.count(compared, "document") + of() + ": "
+                + Words.tally(byCount(), cause -> cause.phrase);
+    }
+
+    private String of() {
+        return ns.equals(Arrival.NO_NAMESPACE) ? "" : " of " + ns;
     }
 
     Optional<Finding> finding(Instant now) {
