@@ -3,17 +3,21 @@ package dev.oidproxy.cli;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.internal.Table;
 import dev.oidproxy.audit.internal.Table.Align;
+import dev.oidproxy.config.Spelling;
 import dev.oidproxy.config.Values;
 import dev.oidproxy.lab.demo.Demo;
 import dev.oidproxy.lab.demo.Experiment;
+import dev.oidproxy.lab.internal.Terminal;
 import dev.oidproxy.lab.wire.Endpoint;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +32,8 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init")
 final class DemoCommand implements Callable<Integer> {
     private static final String ALL = "all";
+    private static final String INCIDENT = "incident";
+    private static final String INCIDENT_SUMMARY = "with no proxy: a copy loses documents, and gets them back";
     private static final Duration SHORTEST = Duration.ofSeconds(1);
     private static final Duration LONGEST = Duration.ofMinutes(1);
 
@@ -55,7 +61,8 @@ final class DemoCommand implements Callable<Integer> {
     @Option(
             names = "--duration",
             paramLabel = "DURATION",
-            description = "How long each workload of poller writes, from 1s to 1m. Default: ${DEFAULT-VALUE}.")
+            description =
+                    "How long the writers of poller and incident write, from 1s to 1m. Default: ${DEFAULT-VALUE}.")
     private String duration = "5s";
 
     @Override
@@ -63,8 +70,14 @@ final class DemoCommand implements Callable<Integer> {
         PrintWriter out = spec.commandLine().getOut();
         if (list) {
             Table table = new Table(1)
-                    .column("", Align.LEFT, 11, Stream.of(Experiment.values()).map(Text::label))
-                    .column("", Align.LEFT, 0, Stream.of(Experiment.values()).map(Experiment::summary));
+                    .column("", Align.LEFT, 11, names())
+                    .column(
+                            "",
+                            Align.LEFT,
+                            0,
+                            Stream.concat(
+                                    Stream.of(Experiment.values()).map(Experiment::summary),
+                                    Stream.of(INCIDENT_SUMMARY)));
             table.lines().stream().skip(1).forEach(out::println);
             return Exit.OK;
         }
@@ -74,19 +87,41 @@ final class DemoCommand implements Callable<Integer> {
         // The demo prints what the proxy finds; the proxy's own lines would say it again, in between.
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.oidproxy.proxy", "error");
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.oidproxy.audit.analysis", "off");
-        if (experiments.isEmpty()) {
+        if (names.isEmpty()) {
             demo.tour();
-        } else {
+        }
+        if (!experiments.isEmpty()) {
             demo.run(experiments);
+        }
+        if (names.stream().anyMatch(name -> name.equalsIgnoreCase(INCIDENT) || name.equalsIgnoreCase(ALL))) {
+            demo.incident(DemoCommand::run);
         }
         return Exit.OK;
     }
 
+    private static Terminal.Output run(List<String> arguments) throws IOException {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        if (Main.run(new PrintWriter(out), new PrintWriter(err), arguments.toArray(String[]::new)) != Exit.OK) {
+            throw new IOException(
+                    arguments.get(0) + " failed: " + err.toString().strip());
+        }
+        return new Terminal.Output(out.toString(), err.toString());
+    }
+
+    private static Stream<String> names() {
+        return Stream.concat(Stream.of(Experiment.values()).map(Text::label), Stream.of(INCIDENT));
+    }
+
     private Stream<Experiment> experiments(String name) {
-        return name.equalsIgnoreCase(ALL)
-                ? Arrays.stream(Experiment.values())
-                : Stream.of(Converters.read(
-                        spec, "unknown experiment '" + name + "': ", () -> Values.choice(name, Experiment.class)));
+        String word = name.toLowerCase(Locale.ROOT);
+        if (!word.equals(ALL) && names().noneMatch(word::equals)) {
+            throw new ParameterException(
+                    spec.commandLine(),
+                    "unknown experiment '" + name + "'; did you mean " + Spelling.nearest(word, names().toList())
+                            + "?");
+        }
+        return Arrays.stream(Experiment.values()).filter(one -> word.equals(ALL) || word.equals(Text.label(one)));
     }
 
     private @Nullable String upstream() {

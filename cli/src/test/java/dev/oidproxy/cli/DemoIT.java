@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.bson.Document;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,6 +116,15 @@ class DemoIT {
     }
 
     @Test
+    @Tag("clusters")
+    void theIncidentEndsWithAWholeCopy() {
+        assertThat(TestCli.output("demo", "incident", "--duration", "2s").replaceAll("\\s+", " "))
+                .containsPattern(
+                        "its copy lacks ([1-9][\\d,]*) of .* The copy lacks \\1 of .* Of the \\1 lost ones, \\1 are")
+                .containsSubsequence("oplog", "exactly the lost ones", "The copy has all", "byte for byte");
+    }
+
+    @Test
     void aSecondRunKeepsTheFirstLog() {
         for (int run = 0; run < 2; run++) {
             TestCli.output("demo", "Anatomy", "--upstream", TestServers.shared().uri(), "--audit-dir", work.toString());
@@ -125,8 +135,8 @@ class DemoIT {
     @Test
     void theListNamesEveryExperiment() {
         assertThat(TestCli.output("demo", "--list").lines().map(line -> line.split(" ")[0]))
-                .containsExactly(
-                        "anatomy burst processes wrap interleave who skew epoch index legacy poller".split(" "));
+                .containsExactly("anatomy burst processes wrap interleave who skew epoch index legacy poller incident"
+                        .split(" "));
     }
 
     @ParameterizedTest

@@ -3,6 +3,7 @@ package dev.oidproxy.lab.demo;
 import com.mongodb.MongoException;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.lab.ProxyLauncher;
+import dev.oidproxy.lab.internal.Terminal;
 import dev.oidproxy.lab.server.Mongod;
 import dev.oidproxy.lab.server.ServerException;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the tour or experiments, on a throwaway server or in a scratch database of the user's. */
@@ -38,11 +40,16 @@ public final class Demo {
     }
 
     public void tour() throws IOException {
-        onStage(stage -> Tour.measure(stage).print(screen));
+        onStage(Mongod::standalone, stage -> Tour.measure(stage).print(screen));
+    }
+
+    /** Loss, diagnosis and recovery, with no proxy. Like its parameter's type, this may change in any release. */
+    public void incident(Terminal terminal) throws IOException {
+        onStage(Mongod::replicaSet, stage -> new Incident(stage, terminal, screen).play());
     }
 
     public void run(List<Experiment> experiments) throws IOException {
-        onStage(stage -> {
+        onStage(Mongod::standalone, stage -> {
             for (Experiment experiment : experiments) {
                 screen.heading(Text.label(experiment) + ": " + experiment.summary());
                 experiment.measure(stage).print(screen);
@@ -52,9 +59,9 @@ public final class Demo {
         });
     }
 
-    private void onStage(Show show) throws IOException {
+    private void onStage(Supplier<Mongod> server, Show show) throws IOException {
         String upstream = options.upstream();
-        try (Mongod throwaway = upstream == null ? Mongod.standalone() : null;
+        try (Mongod throwaway = upstream == null ? server.get() : null;
                 Stage stage = new Stage(
                         throwaway == null ? Objects.requireNonNull(upstream) : throwaway.uri(), launcher, options)) {
             screen.text(

@@ -9,12 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -43,8 +38,8 @@ record Race(Workload workload, int documents, List<Pair> pairs, Path log) {
                 stage.databaseName() + "." + collection,
                 "fence-app",
                 queries.stream().map(Poller.Query::fencedApp).collect(Collectors.joining(",")));
-        ExecutorService threads = Executors.newCachedThreadPool();
-        try (Station proxy = stage.proxy(collection.replace('_', '-'), settings)) {
+        try (Station proxy = stage.proxy(collection.replace('_', '-'), settings);
+                Crew crew = new Crew()) {
             List<Workload.Writer> writers = workload.prepare(proxy, collection);
             List<Twins> twins = new ArrayList<>();
             for (Poller.Query query : queries) {
@@ -57,49 +52,16 @@ record Race(Workload workload, int documents, List<Pair> pairs, Path log) {
             List<Poller> pollers = twins.stream()
                     .flatMap(two -> Stream.of(two.plain(), two.fenced()))
                     .toList();
-            List<Future<?>> reading = start(threads, pollers, poller -> poller.run(highest));
+            List<Future<?>> reading = crew.start(pollers, poller -> poller.run(highest));
 
             Duration duration = stage.options().duration();
             long end = System.currentTimeMillis() + duration.toMillis();
-            await(start(threads, writers, writer -> writer.writeUntil(end)), duration.toSeconds() + CATCH_UP_SECONDS);
+            Crew.await(crew.start(writers, writer -> writer.writeUntil(end)), duration.toSeconds() + CATCH_UP_SECONDS);
             List<Oid> stored = stage.sorted(collection);
             highest.complete(stored.get(stored.size() - 1));
-            await(reading, CATCH_UP_SECONDS);
+            Crew.await(reading, CATCH_UP_SECONDS);
             List<Pair> pairs = twins.stream().map(two -> two.result(stored)).toList();
             return new Race(workload, stored.size(), pairs, proxy.log());
-        } finally {
-            threads.shutdownNow();
-        }
-    }
-
-    @FunctionalInterface
-    private interface Task<T> {
-        void run(T actor) throws IOException;
-    }
-
-    private static <T> List<Future<?>> start(ExecutorService threads, List<T> actors, Task<T> task) {
-        List<Future<?>> running = new ArrayList<>();
-        for (T actor : actors) {
-            running.add(threads.submit(() -> {
-                task.run(actor);
-                return actor;
-            }));
-        }
-        return running;
-    }
-
-    private static void await(List<Future<?>> tasks, long seconds) throws IOException {
-        try {
-            for (Future<?> task : tasks) {
-                task.get(seconds, TimeUnit.SECONDS);
-            }
-        } catch (ExecutionException e) {
-            throw new IOException("a writer or a poller failed: " + e.getCause(), e);
-        } catch (TimeoutException e) {
-            throw new IOException("a writer or a poller was still busy after " + seconds + " seconds", e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IOException("interrupted", e);
         }
     }
 }

@@ -42,7 +42,9 @@ final class Screen {
     }
 
     void verbatim(String... lines) {
-        block(Arrays.stream(lines).map(line -> INDENT + line).toList());
+        block(Arrays.stream(lines)
+                .map(line -> line.isEmpty() ? line : INDENT + line)
+                .toList());
     }
 
     /** The headings stand between bars. Whole numbers get separators, and columns of figures are set to the right. */

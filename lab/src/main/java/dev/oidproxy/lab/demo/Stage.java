@@ -5,6 +5,7 @@ import com.mongodb.MongoException;
 import com.mongodb.MongoSecurityException;
 import com.mongodb.MongoTimeoutException;
 import com.mongodb.ReadPreference;
+import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoDatabase;
@@ -24,6 +25,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.bson.Document;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +44,7 @@ final class Stage implements Closeable {
     private final String databaseName = "oidproxy_demo_" + HexFormat.of().toHexDigits(new SecureRandom().nextInt());
     private final MongoClient direct;
     private final List<Station> stations = new ArrayList<>();
+    private final List<WriterProcess> writers = new ArrayList<>();
     private final Thread onExit = new Thread(this::clearOnExit, "demo-cleanup");
     private boolean closed;
 
@@ -140,6 +143,35 @@ final class Stage implements Closeable {
         return work.run();
     }
 
+    /** A write past the proxy. */
+    void change(Runnable write) throws IOException {
+        whileOpen(() -> {
+            write.run();
+            return write;
+        });
+    }
+
+    ClientSession session() {
+        return direct.startSession();
+    }
+
+    /** Starts the processes side by side, and returns when all are connected. They end with the stage, if not before. */
+    List<WriterProcess> writers(String collection, List<WriterProcess.Role> roles, UnaryOperator<String> uriOfApp)
+            throws IOException {
+        List<WriterProcess> started = new ArrayList<>();
+        for (WriterProcess.Role role : roles) {
+            whileOpen(() -> {
+                WriterProcess writer = new WriterProcess(role, uriOfApp.apply(role.app()), databaseName, collection);
+                writers.add(writer);
+                return started.add(writer);
+            });
+        }
+        for (WriterProcess writer : started) {
+            writer.await();
+        }
+        return started;
+    }
+
     Station proxy(String name) throws IOException {
         return proxy(name, Map.of());
     }
@@ -163,6 +195,7 @@ final class Stage implements Closeable {
         }
         closed = true;
         try (direct) {
+            writers.forEach(WriterProcess::kill);
             stations.forEach(Station::close);
             // A throwaway server takes its data with it, and after Ctrl-C it is gone already.
             if (options.upstream() != null) {

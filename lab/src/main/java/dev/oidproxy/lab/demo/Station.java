@@ -66,17 +66,8 @@ final class Station implements AutoCloseable {
 
     /** Starts the processes side by side, and returns when all are connected. */
     List<WriterProcess> writers(String collection, List<WriterProcess.Role> roles) throws IOException {
-        List<WriterProcess> started = new ArrayList<>();
-        for (WriterProcess.Role role : roles) {
-            stage.whileOpen(() -> {
-                WriterProcess writer = new WriterProcess(role, uri(role.app()), stage.databaseName(), collection);
-                writers.add(writer);
-                return started.add(writer);
-            });
-        }
-        for (WriterProcess writer : started) {
-            writer.await();
-        }
+        List<WriterProcess> started = stage.writers(collection, roles, this::uri);
+        writers.addAll(started);
         return started;
     }
 

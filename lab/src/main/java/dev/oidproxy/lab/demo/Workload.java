@@ -36,7 +36,7 @@ enum Workload {
     }
 
     @FunctionalInterface
-    private interface Step {
+    interface Step {
         void run() throws IOException;
     }
 
@@ -96,7 +96,7 @@ enum Workload {
         }
     }
 
-    private static Writer repeat(int pauseMillis, Step step) {
+    static Writer repeat(int pauseMillis, Step step) {
         return end -> {
             do {
                 step.run();
