@@ -5,6 +5,7 @@ import dev.oidproxy.audit.internal.lists.BadFile;
 import dev.oidproxy.audit.internal.lists.StoredId;
 import dev.oidproxy.audit.internal.pipeline.Coverage;
 import dev.oidproxy.audit.internal.pipeline.Pipeline;
+import dev.oidproxy.sources.internal.live.OplogDecoder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -26,20 +27,24 @@ import org.bson.BsonReader;
 import org.bson.BsonString;
 import org.bson.BsonType;
 import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what mongodump wrote: a folder, an archive or one collection's file. */
-final class Dump {
+final class Dump implements AutoCloseable {
     /** What {@code --oplog} adds has no database. */
     static final String OPLOG_OF_DUMP = ".oplog";
 
     private static final Set<String> OPLOGS = Set.of(OPLOG_OF_DUMP, "local.oplog.rs");
     private static final byte[] ARCHIVE = HexFormat.of().parseHex("6de29981");
     private static final Pattern SERVERS_OWN = Pattern.compile("(admin|config|local|)\\.|[^.]*\\.(system\\.|\\$)");
+    private static final String OPLOG_BLIND_SPOT = "A dumped oplog names no applications or readers, and has nothing of"
+            + " other shards. It does not prove which ids the server made.";
 
     private final String name;
     private final Pipeline pipeline;
     private final StoredIds ids;
     private final List<String> notes = new ArrayList<>();
+    private @Nullable OplogDecoder oplog;
     private boolean begun;
 
     Dump(String name, Pipeline pipeline) {
@@ -115,8 +120,21 @@ final class Dump {
     }
 
     void finish() {
-        notes.addAll(StoredIds.BLIND_SPOTS);
-        pipeline.covered(new Coverage(Coverage.Kind.FILE, name, null, null, List.copyOf(notes)));
+        if (oplog == null) {
+            notes.addAll(StoredIds.BLIND_SPOTS);
+            pipeline.covered(new Coverage(Coverage.Kind.FILE, name, null, null, List.copyOf(notes)));
+        } else {
+            notes.add(OPLOG_BLIND_SPOT);
+            notes.addAll(oplog.finish());
+            pipeline.covered(new Coverage(Coverage.Kind.OPLOG, name, oplog.first(), oplog.last(), List.copyOf(notes)));
+        }
+    }
+
+    @Override
+    public void close() {
+        if (oplog != null) {
+            oplog.close();
+        }
     }
 
     /** The users' collections, or else the oplog. Both at once would give some ids twice, with and without a time. */
@@ -140,11 +158,15 @@ final class Dump {
         return users;
     }
 
-    private void accept(String ns, RawBsonDocument document) throws BadFile {
+    private void accept(String ns, RawBsonDocument document) {
         if (!begun && isOplogEntry(ns, document)) {
-            throw new BadFile(name + " is a dump of the oplog; give a dump of the collections");
+            oplog = OplogDecoder.into(pipeline, name);
         }
         begun = true;
+        if (oplog != null) {
+            oplog.accept(document);
+            return;
+        }
         StoredId id = idOf(document);
         if (id.digits() != null) {
             ids.objectId(ns, id.digits());

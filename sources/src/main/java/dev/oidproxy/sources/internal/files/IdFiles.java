@@ -26,9 +26,10 @@ public final class IdFiles {
             if (path.equals(STANDARD_INPUT)) {
                 read(CloseShieldInputStream.wrap(System.in), "standard input", path, pipeline);
             } else if (Files.isDirectory(path)) {
-                Dump dump = new Dump(path.toString(), pipeline);
-                dump.readFolder(path);
-                dump.finish();
+                try (Dump dump = new Dump(path.toString(), pipeline)) {
+                    dump.readFolder(path);
+                    dump.finish();
+                }
             } else {
                 read(Files.newInputStream(path), path.toString(), path, pipeline);
             }
@@ -36,9 +37,9 @@ public final class IdFiles {
     }
 
     private static void read(InputStream raw, String name, Path path, Pipeline pipeline) throws IOException {
-        try (InputStream in = unpacked(raw, name)) {
+        try (InputStream in = unpacked(raw, name);
+                Dump dump = new Dump(name, pipeline)) {
             byte[] first = peek(in);
-            Dump dump = new Dump(name, pipeline);
             if (Dump.beginsArchive(first)) {
                 dump.readArchive(in);
                 dump.finish();
