@@ -27,6 +27,7 @@ public final class Main {
             ReportCommand.class,
             TraceCommand.class,
             ExportCommand.class,
+            VerifyCommand.class,
             InspectCommand.class,
             RangeCommand.class,
             OddsCommand.class,
@@ -72,7 +73,7 @@ public final class Main {
     /** With no arguments it has every command, from which the build makes the man page and the completion. */
     static CommandLine commandLine(String... args) {
         CommandLine line = new CommandLine(new Main());
-        commandsFor(args).forEach(line::addSubcommand);
+        commandsFor(args).forEach(command -> line.addSubcommand(new CommandLine(command)));
         return line;
     }
 

@@ -143,7 +143,7 @@ public final class Namespaces {
     }
 
     /** A sentence, if only the connection string has narrowed them. */
-    Optional<String> narrowing() {
+    public Optional<String> narrowing() {
         return Optional.ofNullable(implied)
                 .map(name -> "Only the database " + name + " was read, since the connection string names it. --ns"
                         + " chooses others.");
