@@ -23,10 +23,10 @@ public final class Rehearsal {
         Main.run(nowhere, nowhere, "inspect", id, id);
         Main.run(nowhere, nowhere, "inspect", "--format", "json", id);
         Main.run(nowhere, nowhere, "range", "--from", "2026-01-01T00:00Z");
-        startAndStop();
+        serveAndReview(nowhere, id);
     }
 
-    private static void startAndStop() throws IOException {
+    private static void serveAndReview(PrintWriter nowhere, String id) throws IOException {
         Path audit = Files.createTempDirectory("oidproxy-rehearsal");
         // The upstream is a port that is held but not listened on, so that no real server is contacted.
         try (Socket refusing = new Socket()) {
@@ -36,6 +36,8 @@ public final class Rehearsal {
             new InProcessProxy()
                     .start(Map.of("upstream", upstream, "listen", "0", "admin", "0", "audit-dir", audit.toString()))
                     .close();
+            Main.run(nowhere, nowhere, "report", audit.toString(), "--format", "json");
+            Main.run(nowhere, nowhere, "trace", id, audit.toString());
         } finally {
             PathUtils.deleteDirectory(audit);
         }

@@ -45,8 +45,12 @@ final class Chain {
 
     /** Takes one line that comes without its line feed. */
     void addLine(byte[] bytes, int start, int length) {
-        stretch.update(bytes, start, length);
-        stretch.update((byte) '\n');
+        if (start + length < bytes.length && bytes[start + length] == '\n') {
+            stretch.update(bytes, start, length + 1);
+        } else {
+            stretch.update(bytes, start, length);
+            stretch.update((byte) '\n');
+        }
     }
 
     /**

@@ -23,6 +23,12 @@ final class ClientTable {
         return client != null && client.connection() == connection ? client : null;
     }
 
+    /** A lost client record is reported as missing, and costs the requests after it only their names. */
+    Client getOrUnknown(long connection) {
+        Client client = get(connection);
+        return client != null ? client : new Client(connection, "unknown:0", null, null, null);
+    }
+
     void clear() {
         Arrays.fill(slots, null);
     }

@@ -3,10 +3,15 @@ package dev.oidproxy.audit.log;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** The first lines of a file, read where they are. That is all of a file that nobody has rearranged. */
-record FileStretch(LogInput input, String proxy, long first, long lines) implements Stretch {
+/**
+ * The first lines of a file, read where they are. That is all of a file that nobody has rearranged.
+ *
+ * @param leftOut the places in the file of those that a {@link Skim} does without
+ */
+record FileStretch(LogInput input, String proxy, long first, long lines, BitSet leftOut) implements Stretch {
     @Override
     public Cursor open(BadLines bad) throws IOException {
         try {
@@ -34,11 +39,17 @@ record FileStretch(LogInput input, String proxy, long first, long lines) impleme
         @Override
         public @Nullable RawLine next() throws IOException {
             long badBefore = 0;
+            long leftOutBefore = 0;
             while (left > 0 && text.next()) {
+                if (text.number() < leftOut.length() && leftOut.get((int) text.number())) {
+                    left--;
+                    leftOutBefore++;
+                    continue;
+                }
                 if (prefix.read(text) && prefix.n() > last && prefix.proxy().equals(proxy)) {
                     left--;
                     last = prefix.n();
-                    return RawLine.of(input, text, last, badBefore);
+                    return RawLine.of(input, text, last, badBefore).after(leftOutBefore);
                 }
                 // The survey has counted it.
                 badBefore += text.isBlank() ? 0 : 1;

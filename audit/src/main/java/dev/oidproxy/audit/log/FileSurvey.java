@@ -11,6 +11,9 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.BitSet;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.zip.ZipException;
@@ -18,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One pass over a file, which tells each process where its lines are. While they are one process's and rise they stay
- * in the file; from the first that does not, they go to the sorter.
+ * in the file; from the first that does not, they go to the sorter. Files are passed over side by side, and
+ * take turns at whatever depends on their order.
  */
 final class FileSurvey {
     /** A record inside something else: a shipper's envelope, or a line of syslog. */
@@ -46,19 +50,22 @@ final class FileSurvey {
 
     private final Function<String, ProcessLog> processes;
     private final LineSorter sorter;
-    private final LineDecoder decoder;
     private final LinePrefix prefix = new LinePrefix();
+    private final CountDownLatch turn = new CountDownLatch(1);
+    private final @Nullable Skim skim;
+    private BitSet leftOut = new BitSet();
+    private FileSkim.@Nullable Pass skimming;
     private boolean inPlace;
     private long first;
     private long last;
     private long linesInPlace;
     private long badBefore;
 
-    FileSurvey(LogInput input, Function<String, ProcessLog> processes, LineSorter sorter, LineDecoder decoder) {
+    FileSurvey(LogInput input, Function<String, ProcessLog> processes, LineSorter sorter, @Nullable Skim skim) {
         this.input = input;
         this.processes = processes;
         this.sorter = sorter;
-        this.decoder = decoder;
+        this.skim = skim;
         this.inPlace = input.regular();
     }
 
@@ -78,25 +85,40 @@ final class FileSurvey {
 
     /** @throws UncheckedIOException if no reading can go on: the format is newer, or the sorter has failed */
     void run() {
+        LineDecoder decoder = new LineDecoder();
         try (InputStream in = input.open()) {
             Lines lines = new Lines(in);
             for (reached = 1; lines.next(); reached++) {
                 if (prefix.read(lines)) {
-                    usual(lines);
+                    usual(lines, decoder);
                 } else if (!lines.isBlank()) {
-                    unusual(lines);
+                    unusual(lines, decoder);
                 }
             }
         } catch (IOException e) {
             failure = e;
         }
-        if (owner != null && linesInPlace > 0) {
-            owner.add(new FileStretch(input, owner.proxy(), first, linesInPlace));
+        if (skimming != null) {
+            skimming.finish();
+            skimming = null;
         }
     }
 
-    private void usual(Lines line) {
-        ProcessLog process = processes.apply(prefix.proxy());
+    /** Says that the files before it are done. */
+    void giveTurn() {
+        turn.countDown();
+    }
+
+    /** After the pass, in its turn. */
+    void finish() {
+        if (owner != null && linesInPlace > 0) {
+            owner.add(new FileStretch(input, owner.proxy(), first, linesInPlace, leftOut));
+        }
+    }
+
+    private void usual(Lines line, LineDecoder decoder) {
+        ProcessLog process =
+                owner != null && owner.proxy().equals(prefix.proxy()) ? owner : processes.apply(prefix.proxy());
         long n = prefix.n();
         if (process.wouldBeginWith(n)) {
             try {
@@ -108,18 +130,26 @@ final class FileSurvey {
         if (owner == null) {
             owner = process;
             first = n;
+            if (skim != null && inPlace) {
+                FileSkim file = new FileSkim(skim, process.proxy(), n);
+                leftOut = file.leftOut;
+                skimming = file.new Pass();
+            }
         }
         if (inPlace && process.equals(owner) && n > last) {
             last = n;
             linesInPlace++;
             badBefore = 0;
+            if (skimming != null && skim != null && !skim.hasGivenUp()) {
+                skimming.see(line, n);
+            }
         } else {
             sort(process, line, n);
         }
     }
 
     /** A torn last line is not bad: a writer may be at it. */
-    private void unusual(Lines text) {
+    private void unusual(Lines text, LineDecoder decoder) {
         if (text.isTooLong()) {
             reject(text, "it is longer than any record");
             return;
@@ -146,8 +176,21 @@ final class FileSurvey {
 
     private void sort(ProcessLog process, Lines line, long n) {
         inPlace = false;
+        if (skim != null) {
+            skim.giveUp();
+        }
+        awaitTurn();
         sorter.add(process, RawLine.of(input, line, n, badBefore));
         badBefore = 0;
+    }
+
+    private void awaitTurn() {
+        try {
+            turn.await();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException("an earlier file has ended the survey");
+        }
     }
 
     private void reject(Lines line, String reason) {

@@ -11,6 +11,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** An enum's names in the log, worked out once. */
 final class Labels<E extends Enum<E>> {
@@ -37,8 +38,13 @@ final class Labels<E extends Enum<E>> {
         return Objects.requireNonNull(labels.get(constant));
     }
 
+    @Nullable
+    E find(String label) {
+        return constants.get(label);
+    }
+
     E parse(String label) {
-        E constant = constants.get(label);
+        E constant = find(label);
         if (constant == null) {
             throw new IllegalArgumentException("a value is none of " + labels.values());
         }

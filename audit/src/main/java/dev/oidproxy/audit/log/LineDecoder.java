@@ -27,6 +27,7 @@ final class LineDecoder {
 
     private final Timestamps timestamps = new Timestamps();
     private final ClientTable clients = new ClientTable();
+    private final UsualWrite usual = new UsualWrite(clients);
 
     /**
      * @param file the file's number in a start record, else 0
@@ -53,6 +54,12 @@ final class LineDecoder {
     }
 
     Line decode(byte[] bytes, int start, int length) throws BadLine {
+        Line write = usual.read(bytes, start, length);
+        return write != null ? write : parse(bytes, start, length);
+    }
+
+    /** Takes any line, as JSON. */
+    Line parse(byte[] bytes, int start, int length) throws BadLine {
         LineFields fields = NONE;
         String fault;
         try {

@@ -108,7 +108,8 @@ final class LineFields {
                 clients.put(new Client(conn, need(address, "address"), app, driver, driverVersion, user));
                 yield null;
             }
-            case "write", "transaction", "poll", "unread", "unfenced", "drop" -> request(at, clients.get(conn), times);
+            case "write", "transaction", "poll", "unread", "unfenced", "drop" ->
+                request(at, clients.getOrUnknown(conn), times);
             default -> {
                 unknownType = type;
                 yield null;
@@ -117,10 +118,8 @@ final class LineFields {
         return new Line(process, n, at, file, "seal".equals(type), event, unknownType);
     }
 
-    /** A lost client record is reported as missing, and costs the writes after it only their names. */
-    private Event request(long at, @Nullable Client known, Timestamps times) {
+    private Event request(long at, Client client, Timestamps times) {
         Timing timing = new Timing(seq, low, at, times.parse(need(replied, "replied")));
-        Client client = known != null ? known : new Client(conn, "unknown:0", null, null, null);
         return switch (need(type, "type")) {
             case "write" -> write(timing, client);
             case "transaction" -> {

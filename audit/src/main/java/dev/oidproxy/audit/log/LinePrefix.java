@@ -2,6 +2,7 @@ package dev.oidproxy.audit.log;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,19 +16,24 @@ final class LinePrefix {
     private byte[] upToNumber = {};
     private String proxy = "";
     private long n;
+    private int end;
+    private boolean leadingZero;
 
     /** False if the line begins otherwise, or may not be whole. */
     boolean read(Lines line) {
-        if (line.isTorn() || line.isTooLong()) {
-            return false;
-        }
-        boolean sameProcess = upToNumber.length > 0 && line.startsWith(upToNumber);
-        return (sameProcess || readProxy(line)) && readNumber(line);
+        return !line.isTorn() && !line.isTooLong() && read(line.bytes(), line.start(), line.length());
     }
 
-    private boolean readProxy(Lines line) {
-        int length = Math.min(line.length(), MAX_LENGTH);
-        Matcher prefix = UP_TO_NUMBER.matcher(new String(line.bytes(), line.start(), length, ISO_8859_1));
+    boolean read(byte[] bytes, int start, int length) {
+        int known = upToNumber.length;
+        boolean sameProcess =
+                known > 0 && length >= known && Arrays.equals(bytes, start, start + known, upToNumber, 0, known);
+        return (sameProcess || readProxy(bytes, start, length))
+                && readNumber(bytes, start + upToNumber.length, start + length);
+    }
+
+    private boolean readProxy(byte[] bytes, int start, int length) {
+        Matcher prefix = UP_TO_NUMBER.matcher(new String(bytes, start, Math.min(length, MAX_LENGTH), ISO_8859_1));
         if (!prefix.lookingAt()) {
             return false;
         }
@@ -36,15 +42,27 @@ final class LinePrefix {
         return true;
     }
 
-    private boolean readNumber(Lines line) {
-        byte[] bytes = line.bytes();
-        int at = line.start() + upToNumber.length;
-        int limit = Math.min(line.start() + line.length(), at + MAX_DIGITS);
-        n = 0;
+    private boolean readNumber(byte[] bytes, int from, int lineEnd) {
+        int limit = Math.min(lineEnd, from + MAX_DIGITS);
+        int at = from;
+        long number = 0;
         while (at < limit && bytes[at] >= '0' && bytes[at] <= '9') {
-            n = 10 * n + bytes[at++] - '0';
+            number = 10 * number + bytes[at++] - '0';
         }
-        return n > 0 && at < limit && bytes[at] == ',';
+        n = number;
+        end = at;
+        leadingZero = number > 0 && bytes[from] == '0';
+        return number > 0 && at < limit && bytes[at] == ',';
+    }
+
+    /** Where the comma after the number is. */
+    int end() {
+        return end;
+    }
+
+    /** Whether a parser would take the number as it is spelt. */
+    boolean isJson() {
+        return !leadingZero;
     }
 
     String proxy() {

@@ -18,7 +18,7 @@ final class Lines {
     private static final long EACH_BYTE = 0x0101010101010101L;
 
     private final InputStream in;
-    private byte[] bytes = new byte[32 * 1024];
+    private byte[] bytes = new byte[64 * 1024];
     private int filled;
     private int start;
     private int end = -1;
@@ -109,7 +109,7 @@ final class Lines {
         }
     }
 
-    boolean startsWith(byte[] prefix) {
+    private boolean startsWith(byte[] prefix) {
         return length >= prefix.length && Arrays.equals(bytes, start, start + prefix.length, prefix, 0, prefix.length);
     }
 

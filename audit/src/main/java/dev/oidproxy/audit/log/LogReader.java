@@ -1,21 +1,25 @@
 package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.Entry;
+import dev.oidproxy.audit.internal.focus.Focus;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The logs of any number of proxies as one, as they were when it was opened. It can be read more than once. */
 public final class LogReader implements Closeable {
     private final Survey.Result survey;
     private final LineSorter sorter;
+    private final @Nullable Skim skim;
 
-    private LogReader(Survey.Result survey, LineSorter sorter) {
+    private LogReader(Survey.Result survey, LineSorter sorter, @Nullable Skim skim) {
         this.survey = survey;
         this.sorter = sorter;
+        this.skim = skim;
     }
 
     /**
@@ -28,9 +32,27 @@ public final class LogReader implements Closeable {
         return open(paths, new LineSorter(LineSorter.ROOM));
     }
 
+    /**
+     * Opens it for readings that leave out the writes which the focus does not need. They find the same damage as a
+     * full one. Like {@link Focus}, this may change in any release.
+     *
+     * @param focus null for all of the log
+     */
+    public static LogReader focused(List<Path> paths, @Nullable Focus focus) throws IOException {
+        return open(paths, new LineSorter(LineSorter.ROOM), focus == null ? null : new Skim(focus));
+    }
+
     static LogReader open(List<Path> paths, LineSorter sorter) throws IOException {
+        return open(paths, sorter, null);
+    }
+
+    private static LogReader open(List<Path> paths, LineSorter sorter, @Nullable Skim skim) throws IOException {
         try {
-            return new LogReader(Survey.of(paths, sorter), sorter);
+            Survey.Result survey = Survey.of(paths, sorter, skim);
+            if (skim != null) {
+                skim.decide();
+            }
+            return new LogReader(survey, sorter, skim);
         } catch (IOException | RuntimeException e) {
             sorter.close();
             throw e;
@@ -63,6 +85,11 @@ public final class LogReader implements Closeable {
         survey.damage().forEach(watched);
         new TimeMerge(survey.processes(), watched, seals).run(entries, progress);
         seals.finish(damage);
+    }
+
+    /** Makes later readings leave out nothing. Returns false if that changes nothing. It may change in any release. */
+    public boolean dropFocus() {
+        return skim != null && skim.keepAll();
     }
 
     @Override

@@ -35,6 +35,7 @@ final class ProcessCursor implements Closeable {
     private @Nullable LogInput lastInput;
     private long lastLine;
     private long lastTime;
+    private long leftOut;
 
     /** Records of one kind, which are reported together, with the time and the place of the first. */
     private record Tally(long count, long time, String first) {
@@ -81,11 +82,16 @@ final class ProcessCursor implements Closeable {
     }
 
     long linesRead() {
-        return lines.read();
+        return lines.read() + leftOut;
     }
 
     /** A damaged copy of a line must not cost the sound one. */
     private void take(RawLine raw) throws IOException {
+        if (raw.leftOutBefore() > 0) {
+            sealCheck.acceptLeftOut(raw);
+            lastLine += raw.leftOutBefore();
+            leftOut += raw.leftOutBefore();
+        }
         Line line = decode(raw);
         if (line != null) {
             accept(raw, line);
@@ -117,7 +123,7 @@ final class ProcessCursor implements Closeable {
      * @param line null if it cannot be decoded, which has been counted
      */
     private void accept(RawLine raw, @Nullable Line line) throws IOException {
-        checkNumbers(raw, line);
+        checkNumbers(raw, line == null ? lastTime : line.time(), line == null ? 0 : line.file());
         sealCheck.accept(raw, line);
         if (line == null) {
             return;
@@ -135,10 +141,10 @@ final class ProcessCursor implements Closeable {
         }
     }
 
-    private void checkNumbers(RawLine raw, @Nullable Line line) throws IOException {
+    /** @param file its number if the line begins a file, else 0 */
+    private void checkNumbers(RawLine raw, long time, int file) throws IOException {
         long skipped = raw.n() - lastLine - 1;
-        int file = line == null ? 0 : line.file();
-        lastTime = line == null ? lastTime : Math.max(lastTime, line.time());
+        lastTime = Math.max(lastTime, time);
         if (skipped > 0 && file > lastFile + 1) {
             filesAreMissing(file, raw, skipped);
         } else if (skipped > raw.badBefore()) {

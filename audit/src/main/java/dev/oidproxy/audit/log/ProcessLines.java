@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +16,27 @@ final class ProcessLines implements Closeable {
     static final Comparator<RawLine> ORDER =
             Comparator.comparingLong(RawLine::n).thenComparingInt(line -> -line.length());
 
-    private record Head(RawLine line, int place, Stretch.Cursor rest) {}
+    /** An open stretch, and the line that it is at. */
+    private static final class Head {
+        final Stretch.Cursor rest;
+        final int place;
+
+        @Nullable
+        RawLine line;
+
+        Head(Stretch.Cursor rest, int place) {
+            this.rest = rest;
+            this.place = place;
+        }
+
+        RawLine line() {
+            return Objects.requireNonNull(line);
+        }
+    }
 
     private final Queue<Stretch> waiting;
     private final Queue<Head> open =
-            new PriorityQueue<>(Comparator.comparing(Head::line, ORDER).thenComparingInt(Head::place));
+            new PriorityQueue<>(Comparator.comparing(Head::line, ORDER).thenComparingInt(head -> head.place));
     private final BadLines bad;
     private @Nullable Head taken;
     private int opened;
@@ -87,12 +104,22 @@ final class ProcessLines implements Closeable {
 
     private @Nullable RawLine lowest() throws IOException {
         if (taken != null) {
-            advance(taken.rest(), taken.place());
+            RawLine line = advance(taken);
+            if (line != null && isAlone(line)) {
+                read++;
+                return line;
+            }
+            if (line != null) {
+                open.add(taken);
+            }
         }
         while (!waiting.isEmpty()
                 && (open.isEmpty()
                         || waiting.element().first() <= open.element().line().n())) {
-            advance(waiting.remove().open(bad), opened++);
+            Head head = new Head(waiting.remove().open(bad), opened++);
+            if (advance(head) != null) {
+                open.add(head);
+            }
         }
         taken = open.poll();
         if (taken == null) {
@@ -102,26 +129,31 @@ final class ProcessLines implements Closeable {
         return taken.line();
     }
 
-    private void advance(Stretch.Cursor cursor, int place) throws IOException {
-        RawLine line = null;
+    /** Whether no other stretch has reached that line, which is the rule. */
+    private boolean isAlone(RawLine line) {
+        return open.isEmpty() && (waiting.isEmpty() || waiting.element().first() > line.n());
+    }
+
+    /** Closes it at its end. */
+    private static @Nullable RawLine advance(Head head) throws IOException {
+        head.line = null;
         try {
-            line = cursor.next();
+            head.line = head.rest.next();
         } finally {
-            if (line == null) {
-                cursor.close();
-            } else {
-                open.add(new Head(line, place, cursor));
+            if (head.line == null) {
+                head.rest.close();
             }
         }
+        return head.line;
     }
 
     @Override
     public void close() throws IOException {
         if (taken != null) {
-            taken.rest().close();
+            taken.rest.close();
         }
         for (Head head : open) {
-            head.rest().close();
+            head.rest.close();
         }
     }
 }

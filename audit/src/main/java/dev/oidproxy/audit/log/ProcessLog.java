@@ -9,7 +9,7 @@ final class ProcessLog {
     private final String proxy;
     private final List<Stretch> stretches = new ArrayList<>();
     private final BadLines badLines = new BadLines();
-    private long earliest = Long.MAX_VALUE;
+    private volatile long earliest = Long.MAX_VALUE;
     private long began;
     private boolean running;
 
@@ -43,12 +43,15 @@ final class ProcessLog {
         return n < earliest;
     }
 
-    void beginWith(Line line) {
-        earliest = line.number();
-        began = line.time();
+    /** Files are surveyed side by side, so an earlier line may have come meanwhile. */
+    synchronized void beginWith(Line line) {
+        if (wouldBeginWith(line.number())) {
+            earliest = line.number();
+            began = line.time();
+        }
     }
 
-    long began() {
+    synchronized long began() {
         return began;
     }
 

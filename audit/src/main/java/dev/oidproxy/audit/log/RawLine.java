@@ -11,6 +11,7 @@ final class RawLine {
     private final byte[] bytes;
     private final int start;
     private final int length;
+    private long leftOutBefore;
 
     RawLine(LogInput input, long lineNumber, long n, long badBefore, byte[] bytes, int start, int length) {
         this.input = input;
@@ -30,7 +31,17 @@ final class RawLine {
     /** One that holds for good. */
     RawLine copy() {
         byte[] own = Arrays.copyOfRange(bytes, start, start + length);
-        return new RawLine(input, lineNumber, n, badBefore, own, 0, length);
+        return new RawLine(input, lineNumber, n, badBefore, own, 0, length).after(leftOutBefore);
+    }
+
+    RawLine after(long linesLeftOut) {
+        leftOutBefore = linesLeftOut;
+        return this;
+    }
+
+    /** How many sound lines right above it a {@link Skim} has left out. Their numbers lead up to its own. */
+    long leftOutBefore() {
+        return leftOutBefore;
     }
 
     LogInput input() {

@@ -41,6 +41,7 @@ final class SealCheck {
     private boolean misnamed;
     private boolean anySeal;
     private boolean ended;
+    private boolean matchedAlready;
     private long sealed;
     private long signed;
 
@@ -62,8 +63,8 @@ final class SealCheck {
             stretch.afterHole = raw.n() > lastNumber + 1;
         }
         lastNumber = raw.n();
-        all.add(raw.file(), raw.lineNumber());
-        stretch.add(raw.file(), raw.lineNumber());
+        all.add(raw.input(), raw.lineNumber());
+        stretch.add(raw.input(), raw.lineNumber());
         if (line != null) {
             all.time = line.time();
             stretch.note(line.event());
@@ -71,9 +72,17 @@ final class SealCheck {
         stretch.time = all.time;
         if (!ended && line != null && line.seal()) {
             seal(new String(raw.bytes(), raw.start(), raw.length(), StandardCharsets.ISO_8859_1));
-        } else {
+        } else if (!matchedAlready) {
             chain.addLine(raw.bytes(), raw.start(), raw.length());
         }
+    }
+
+    /** Takes the lines that were left out above this one. {@link FileSkim} has matched their stretch with its seal. */
+    void acceptLeftOut(RawLine next) {
+        all.addLeftOut(next);
+        stretch.addLeftOut(next);
+        lastNumber += next.leftOutBefore();
+        matchedAlready = true;
     }
 
     void finish() {
@@ -121,7 +130,7 @@ final class SealCheck {
     private void seal(String line) {
         Seal seal = Seal.parse(line);
         boolean linked = Objects.equals(seal.previous(), chain.previous());
-        boolean intact = chain.finish(seal.head()).equals(seal.chain());
+        boolean intact = chain.finish(seal.head()).equals(seal.chain()) || matchedAlready;
         chain.sealed(line);
         if (!intact || !linked || misnamed) {
             verify();
@@ -147,6 +156,7 @@ final class SealCheck {
         anySeal = true;
         ended = intact && stretch.hasEnd();
         misnamed = false;
+        matchedAlready = false;
         leftOver = null;
         stretch = new Span();
     }

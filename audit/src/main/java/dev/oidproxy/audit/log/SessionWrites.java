@@ -92,12 +92,17 @@ final class SessionWrites {
         }
         for (QueuedEntry part : open) {
             for (Run run : part.runs) {
-                if (run.outcome() != Outcome.STORED && !isRefusedForGood(part.write(), run)) {
+                if (!isFinal(part.write(), run)) {
                     return false;
                 }
             }
         }
         return unfinishedTry.isEmpty();
+    }
+
+    /** Whether no retry could make its outcome better. */
+    static boolean isFinal(Event.Write write, Run run) {
+        return run.outcome() == Outcome.STORED || isRefusedForGood(write, run);
     }
 
     /** Other refusals, such as that of a member which is no longer primary, are what drivers retry. */

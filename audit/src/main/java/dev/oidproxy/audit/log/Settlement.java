@@ -20,7 +20,7 @@ import java.util.function.Consumer;
  */
 public final class Settlement implements Consumer<Entry> {
     /** Well beyond the two minutes for which drivers retry a transaction. */
-    private static final long WINDOW = 600 * Micros.SECOND;
+    static final long WINDOW = 600 * Micros.SECOND;
 
     /** How long a write holds up the line under {@link #advance}. */
     private static final long PATIENCE = 5 * Micros.SECOND;

@@ -1,10 +1,13 @@
 package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.Event;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Lines of one process that follow each other: where they stand, and what among them bears on their seal. */
 final class Span {
+    private static final LogInput NOWHERE = new LogInput(Path.of(""), false);
+
     long lines;
     long time;
     boolean hasStart;
@@ -13,8 +16,8 @@ final class Span {
     /** Whether numbers are missing just before it. */
     boolean afterHole;
 
-    private String firstFile = "";
-    private String lastFile = "";
+    private LogInput firstFile = NOWHERE;
+    private LogInput lastFile = NOWHERE;
     private long firstLine;
     private long lastLine;
     private boolean hasRequest;
@@ -22,13 +25,20 @@ final class Span {
     private boolean hasEnd;
     private boolean overdue;
 
-    void add(String file, long line) {
+    void add(LogInput file, long line) {
         if (lines++ == 0) {
             firstFile = file;
             firstLine = line;
         }
         lastFile = file;
         lastLine = line;
+    }
+
+    /** Takes the lines that were left out above this one. */
+    void addLeftOut(RawLine next) {
+        add(next.input(), next.lineNumber() - next.leftOutBefore());
+        lines += next.leftOutBefore() - 1;
+        lastLine = next.lineNumber() - 1;
     }
 
     void note(@Nullable Event event) {
@@ -66,8 +76,9 @@ final class Span {
 
     String place() {
         if (!firstFile.equals(lastFile)) {
-            return firstFile + ", line " + firstLine + ", to " + lastFile + ", line " + lastLine;
+            return firstFile.name() + ", line " + firstLine + ", to " + lastFile.name() + ", line " + lastLine;
         }
-        return firstFile + (firstLine == lastLine ? ", line " + firstLine : ", lines " + firstLine + " to " + lastLine);
+        return firstFile.name()
+                + (firstLine == lastLine ? ", line " + firstLine : ", lines " + firstLine + " to " + lastLine);
     }
 }

@@ -1,6 +1,7 @@
 package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.internal.Packing;
+import dev.oidproxy.audit.internal.Threads;
 import dev.oidproxy.audit.log.Damage.Kind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,9 +14,14 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out which processes' lines the files hold, and which files give nothing. It goes by contents, since files may
@@ -28,8 +34,10 @@ final class Survey {
     private static final long FIRST_LINE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     private final LineSorter sorter;
-    private final LineDecoder decoder = new LineDecoder();
-    private final Map<String, ProcessLog> processes = new HashMap<>();
+    private final @Nullable Skim skim;
+    private final ExecutorService threads =
+            Threads.pool("oidproxy-log-survey", Runtime.getRuntime().availableProcessors());
+    private final Map<String, ProcessLog> processes = new ConcurrentHashMap<>();
     private final Map<ProcessFiles, Boolean> running = new HashMap<>();
     private final Map<Path, FileSurvey> files = new LinkedHashMap<>();
     private final List<Damage> damage = new ArrayList<>();
@@ -40,15 +48,22 @@ final class Survey {
      */
     record Result(List<ProcessLog> processes, List<Damage> damage) {}
 
-    private Survey(LineSorter sorter) {
+    private record Pass(FileSurvey file, Future<?> done) {}
+
+    private Survey(LineSorter sorter, @Nullable Skim skim) {
         this.sorter = sorter;
+        this.skim = skim;
     }
 
-    static Result of(List<Path> paths, LineSorter sorter) throws IOException {
+    /** @param skim is shown every line */
+    static Result of(List<Path> paths, LineSorter sorter, @Nullable Skim skim) throws IOException {
+        Survey survey = new Survey(sorter, skim);
         try {
-            return new Survey(sorter).run(paths);
+            return survey.run(paths);
         } catch (UncheckedIOException e) {
             throw e.getCause();
+        } finally {
+            survey.threads.shutdownNow();
         }
     }
 
@@ -85,35 +100,40 @@ final class Survey {
         for (LogInput input : listing.inputs.values()) {
             isRunning(input);
         }
-        boolean found = false;
+        Map<Path, Pass> passes = new LinkedHashMap<>();
         for (LogInput input : listing.inputs.values()) {
-            FileSurvey file = files.get(identity(input.path()));
-            if (file == null) {
-                file = survey(input);
-                files.put(identity(input.path()), file);
+            if (!files.containsKey(identity(input.path()))) {
+                passes.computeIfAbsent(identity(input.path()), unused -> begin(input));
             }
-            found |= !isSomethingElse(file);
         }
-        return found;
+        for (Map.Entry<Path, Pass> pass : passes.entrySet()) {
+            files.put(pass.getKey(), finish(pass.getValue()));
+        }
+        return listing.inputs.values().stream()
+                .anyMatch(input -> !isSomethingElse(Objects.requireNonNull(files.get(identity(input.path())))));
     }
 
-    private FileSurvey survey(LogInput input) throws IOException {
-        FileSurvey file = pass(input);
-        if (isRunning(input)) {
+    private Pass begin(LogInput input) {
+        FileSurvey file = new FileSurvey(input, this::process, sorter, skim);
+        return new Pass(file, threads.submit(file::run));
+    }
+
+    private FileSurvey finish(Pass pass) throws IOException {
+        FileSurvey file = pass.file();
+        file.giveTurn();
+        Threads.await(pass.done());
+        if (isRunning(file.input)) {
             if (isEmpty(file)) {
                 LockSupport.parkNanos(FIRST_LINE_NANOS);
-                file = pass(input);
+                file = new FileSurvey(file.input, this::process, sorter, skim);
+                file.giveTurn();
+                file.run();
             }
             if (file.owner != null) {
                 file.owner.markRunning();
             }
         }
-        return file;
-    }
-
-    private FileSurvey pass(LogInput input) {
-        FileSurvey file = new FileSurvey(input, this::process, sorter, decoder);
-        file.run();
+        file.finish();
         return file;
     }
 

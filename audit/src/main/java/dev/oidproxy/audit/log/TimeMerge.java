@@ -20,7 +20,8 @@ final class TimeMerge {
 
     private final Queue<ProcessLog> waiting;
     private final List<ProcessCursor> open = new ArrayList<>();
-    private final Queue<ProcessCursor> byTime = new PriorityQueue<>(Comparator.comparingLong(ProcessCursor::nextTime));
+    private final Queue<ProcessCursor> byTime = new PriorityQueue<>(
+            Comparator.comparingLong(ProcessCursor::nextTime).thenComparing(ProcessCursor::proxy));
     private final Consumer<Damage> damage;
     private final Seals seals;
     private final long lines;

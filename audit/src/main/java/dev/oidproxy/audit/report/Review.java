@@ -5,6 +5,8 @@ import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.audit.internal.advice.Commands;
+import dev.oidproxy.audit.internal.focus.Focus;
+import dev.oidproxy.audit.internal.focus.Window;
 import dev.oidproxy.audit.internal.live.LivePage;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.audit.internal.pipeline.Coverage;
@@ -61,7 +63,8 @@ public final class Review {
             List<Path> logs, Selection selection, DoubleConsumer progress, List<PublicKey> keys, EventSink alongside)
             throws IOException {
         AtomicReference<Sealing> sealing = new AtomicReference<>();
-        Source source = LogSource.of(logs, entry -> {}, progress, keys, sealing::set);
+        Focus focus = alongside.equals(NOBODY) ? Window.of(selection.from(), selection.to()) : null;
+        Source source = LogSource.of(logs, focus, entry -> {}, progress, keys, sealing::set);
         return of(source, selection, alongside, sealing::get, Commands.words(logs));
     }
 
@@ -125,7 +128,7 @@ public final class Review {
         return feed(source, new Selected(selection, analysis, NOBODY), analysis).timed;
     }
 
-    private static Selected feed(Source source, Selected selected, Analysis analysis) throws IOException {
+    static Selected feed(Source source, Selected selected, Analysis analysis) throws IOException {
         Pipeline.read(source, selected).ifPresent(analysis::limitReached);
         selected.unmatched().forEach(analysis::found);
         return selected;
