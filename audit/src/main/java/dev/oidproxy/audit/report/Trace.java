@@ -2,12 +2,10 @@ package dev.oidproxy.audit.report;
 
 import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
-import dev.oidproxy.audit.Text;
-import dev.oidproxy.audit.Words;
-import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Finding;
-import dev.oidproxy.audit.analysis.Summary;
-import dev.oidproxy.audit.internal.pipeline.LogSource;
+import dev.oidproxy.audit.internal.Times;
+import dev.oidproxy.audit.internal.pipeline.Coverage;
+import dev.oidproxy.audit.internal.pipeline.Source;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -16,6 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param tries how often it was on the wire, retries included
  * @param candidates for an id that the server made, the writes of that time that left their ids to it
  * @param findings those about its generator
+ * @param stored each time that a database's history or collections have it; a log gives {@code uses} instead
+ * @param now null unless a database was asked
  */
 public record Trace(
         Oid id,
@@ -39,7 +40,42 @@ public record Trace(
         long tries,
         List<Use> candidates,
         List<Passed> missedBy,
-        List<Finding> findings) {
+        List<Finding> findings,
+        List<Stored> stored,
+        Searched searched,
+        @Nullable Now now) {
+    /** Every write is compared with each of them. */
+    public static final int MAX_IDS = 100;
+
+    /** From the whole of a log. */
+    public Trace(
+            Oid id,
+            Instant time,
+            String generator,
+            int counter,
+            @Nullable Origin origin,
+            String evidence,
+            List<Use> uses,
+            long tries,
+            List<Use> candidates,
+            List<Passed> missedBy,
+            List<Finding> findings) {
+        this(
+                id,
+                time,
+                generator,
+                counter,
+                origin,
+                evidence,
+                uses,
+                tries,
+                candidates,
+                missedBy,
+                findings,
+                List.of(),
+                Searched.LOG,
+                null);
+    }
 
     /**
      * @param visible when it was acknowledged or committed
@@ -68,6 +104,40 @@ public record Trace(
     /** The poll that went past the id. */
     public record Passed(String ns, @Nullable String app, String client, Oid bound, Instant polled, boolean certain) {}
 
+    /**
+     * @param committed null if the source has no times
+     * @param higherBefore how many higher ids the namespace had got by then
+     */
+    public record Stored(
+            String ns,
+            @Nullable Instant committed,
+            boolean transaction,
+            long higherBefore,
+            @Nullable Oid firstHigher) {}
+
+    /**
+     * @param what a phrase such as "the log"
+     * @param unseen a sentence for each thing that a database could not show
+     */
+    public record Searched(String what, List<String> unseen) {
+        static final Searched LOG = new Searched("the log", List.of());
+
+        static Searched of(Coverage source, Selection selection) {
+            String part = selection.equals(Selection.ALL) ? "" : "the selected part of ";
+            if (source.kind() == Coverage.Kind.LOG) {
+                return new Searched(part + LOG.what, List.of());
+            }
+            String period = source.from() == null || source.to() == null
+                    ? ""
+                    : ", from " + Times.period(source.from(), source.to()) + " UTC";
+            return new Searched(
+                    part + source.kind().phrase() + " (" + source.name() + ")" + period, source.blindSpots());
+        }
+    }
+
+    /** @param namespaces those that have the document now */
+    public record Now(boolean present, List<String> namespaces, String statement) {}
+
     public static Trace of(Oid id, List<Path> logs, DoubleConsumer progress) throws IOException {
         return of(id, logs, progress, warning -> {});
     }
@@ -75,12 +145,59 @@ public record Trace(
     /** The warnings are sentences on faults of the log, and on limits, that may have left an outcome or a miss unknown. */
     public static Trace of(Oid id, List<Path> logs, DoubleConsumer progress, Consumer<String> warnings)
             throws IOException {
-        Tracer tracer = new Tracer(id);
-        Analysis analysis = new Analysis(tracer);
-        Review.feed(LogSource.of(logs, tracer::attempted, progress), Selection.ALL, analysis);
-        Summary summary = analysis.finish();
-        Review.warnings(summary.findings(), analysis).forEach(warnings);
-        return tracer.conclude(analysis, summary);
+        return ofEach(List.of(id), logs, Selection.ALL, progress, warnings).get(0);
+    }
+
+    /** Reads the log once for all the ids, and gives their histories in the same order. */
+    public static List<Trace> ofEach(
+            List<Oid> ids, List<Path> logs, Selection selection, DoubleConsumer progress, Consumer<String> warnings)
+            throws IOException {
+        return traces(Tracing.ofLogs(ids, logs, selection, progress), warnings);
+    }
+
+    /** Like {@link Source}, this may change in any release. */
+    public static List<Trace> ofEach(List<Oid> ids, Source source, Selection selection, Consumer<String> warnings)
+            throws IOException {
+        return traces(new Tracing(ids, selection).read(source), warnings);
+    }
+
+    private static List<Trace> traces(Tracing.Result result, Consumer<String> warnings) {
+        result.warnings().forEach(warnings);
+        return result.traces();
+    }
+
+    /** Where it was written, or may have been. */
+    public List<String> namespaces() {
+        return Stream.of(
+                        uses.stream().map(Use::ns),
+                        candidates.stream().map(Use::ns),
+                        stored.stream().map(Stored::ns))
+                .flatMap(names -> names)
+                .distinct()
+                .toList();
+    }
+
+    /** Whether nothing tells where it came from, or a database that was asked lacks it. */
+    public boolean missing() {
+        return (origin == null && stored.isEmpty()) || (now != null && !now.present());
+    }
+
+    public Trace with(Now answer) {
+        return new Trace(
+                id,
+                time,
+                generator,
+                counter,
+                origin,
+                evidence,
+                uses,
+                tries,
+                candidates,
+                missedBy,
+                findings,
+                stored,
+                searched,
+                answer);
     }
 
     public void writeJson(PrintWriter out) {
@@ -88,46 +205,6 @@ public record Trace(
     }
 
     public void writeText(PrintWriter out) {
-        Page page = new Page(out);
-        page.paragraph(0, id + (uses.isEmpty() ? " is not in the log." : ""));
-        page.item("parts", "time " + Page.time(time) + " UTC, generator " + generator + ", counter " + counter);
-        page.item("made by", evidence);
-        if (tries > uses.size()) {
-            page.item("retries", "It was sent " + Words.count(tries, "time") + " in all.");
-        }
-        for (Use use : uses) {
-            page.blank();
-            write(use, page);
-        }
-        for (Use use : candidates) {
-            String write = use.command() + " into " + use.ns() + " from " + Page.sender(use.app(), use.client());
-            page.item("perhaps in", write + ", " + Page.exact(use.arrived()) + ", " + Text.label(use.outcome()));
-        }
-        for (Passed poll : missedBy) {
-            String who = (poll.certain() ? "Certainly" : "Possibly") + ", by " + Page.sender(poll.app(), poll.client());
-            String read = "its poll of " + poll.ns() + " at " + Page.exact(poll.polled());
-            page.item("missed", who + ": " + read + " asked for ids above " + poll.bound() + ".");
-        }
-        findings.forEach(finding ->
-                page.item(Text.label(finding.severity()), Text.label(finding.kind()) + ": " + finding.evidence()));
-        out.flush();
-    }
-
-    private void write(Use use, Page page) {
-        page.paragraph(0, use.command() + " into " + use.ns() + (use.transaction() ? ", in a transaction" : ""));
-        page.item(
-                "from", Page.sender(use.app(), use.client()) + (use.driver() == null ? "" : ", with " + use.driver()));
-        double age = (use.arrived().toEpochMilli() - time.toEpochMilli()) / 1000.0;
-        String lateness = Words.span(age) + (age < 0 ? " before" : " after") + " the time in the id";
-        page.item("arrived", Page.exact(use.arrived()) + " at proxy " + use.proxy() + ", " + lateness);
-        String error = use.duplicateId() ? " (duplicate _id)" : use.code() == 0 ? "" : " (error " + use.code() + ")";
-        page.item("outcome", Text.label(use.outcome()) + error + ", " + Page.exact(use.visible()));
-        page.item("order", use.overtakenBy() == null ? "Nothing overtook it." : overtaken(use.overtakenBy()));
-    }
-
-    private static String overtaken(Overtakers ahead) {
-        return "It was overtaken by " + Words.count(ahead.count(), "higher id") + ". The first was " + ahead.first()
-                + " from " + Page.sender(ahead.app(), ahead.client()) + ", which arrived at "
-                + Page.exact(ahead.arrived()) + ".";
+        TraceText.write(this, out);
     }
 }
