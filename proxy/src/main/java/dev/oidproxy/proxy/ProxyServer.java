@@ -24,8 +24,6 @@ import dev.oidproxy.proxy.internal.command.Logins;
 import dev.oidproxy.proxy.internal.command.ReadHolder;
 import dev.oidproxy.proxy.internal.command.ReadPath;
 import dev.oidproxy.proxy.internal.command.WritePath;
-import dev.oidproxy.proxy.internal.diagnostics.Descriptors;
-import dev.oidproxy.proxy.internal.diagnostics.PeerWarnings;
 import dev.oidproxy.proxy.internal.events.EventStream;
 import dev.oidproxy.proxy.internal.events.LogListener;
 import dev.oidproxy.proxy.internal.events.LogScope;
@@ -33,23 +31,15 @@ import dev.oidproxy.proxy.internal.events.Polls;
 import dev.oidproxy.proxy.internal.fence.Fence;
 import dev.oidproxy.proxy.internal.fence.FenceListener;
 import dev.oidproxy.proxy.internal.fence.FencedReaders;
-import dev.oidproxy.proxy.internal.net.Budgets;
-import dev.oidproxy.proxy.internal.net.Connection;
 import dev.oidproxy.proxy.internal.net.Connections;
-import dev.oidproxy.proxy.internal.net.DialGuard;
-import dev.oidproxy.proxy.internal.net.Dialer;
 import dev.oidproxy.proxy.internal.net.Loop;
-import dev.oidproxy.proxy.internal.net.Ports;
-import dev.oidproxy.proxy.internal.net.ProxyProtocol;
-import dev.oidproxy.proxy.internal.net.Slots;
-import dev.oidproxy.proxy.internal.net.Transport;
-import dev.oidproxy.proxy.internal.net.Workers;
 import dev.oidproxy.proxy.internal.tls.Tls;
 import dev.oidproxy.proxy.internal.topology.Discovery;
 import dev.oidproxy.proxy.internal.topology.Member;
 import dev.oidproxy.proxy.internal.topology.PortFile;
 import dev.oidproxy.proxy.internal.topology.Topology;
 import dev.oidproxy.proxy.internal.topology.Upstream;
+import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.SocketChannel;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -61,6 +51,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -108,15 +99,13 @@ public final class ProxyServer implements AutoCloseable {
         Settings.Network network = settings.network();
         InstantSource clock = environment.clock();
         upstream = readUpstream(environment);
-        Settings.Limits limits = settings.limits();
-        Capacity capacity = Capacity.ofThisProcess();
-        Budgets budgets = Budgets.of(capacity.buffered(limits));
         checkCompressors();
         List<String> tlsFiles = Reloader.stamps(settings.security(), upstream);
         Tls tls = new Tls(settings.security(), upstream);
-        DialGuard guard =
-                new DialGuard(Hosts.listening(network), settings.security().allowRemoteClients());
-        guard.opened(network.listen().port());
+        Sockets sockets = new Sockets(settings, environment, tls, this::members);
+        stops.push(sockets::close);
+        connections = sockets.connections;
+        EventLoopGroup loops = sockets.transport.loops();
 
         IdGenerator generator = generator(environment);
         Event.Start start = startEvent(generator, environment);
@@ -132,75 +121,53 @@ public final class ProxyServer implements AutoCloseable {
         Fence fence = new Fence(settings.fence(), clock, this::slowestClockOffsetMillis);
         EventStream events = new EventStream(List.of(scope, analysis::offer, counts, new FenceListener(fence)), clock);
 
-        Transport transport = Transport.start(network.threads(), network.keepalive());
-        stops.push(() ->
-                transport.loops().shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly());
-        Workers workers = new Workers();
-        stops.push(workers::close);
-        PeerWarnings warnings = new PeerWarnings(clock);
-        Descriptors descriptors = new Descriptors(warnings);
-        Dialer dialer =
-                new Dialer(transport, tls, environment.resolver(), guard, descriptors, network.proxyProtocolUpstream());
-        stops.push(dialer::close);
-        Ports ports = new Ports(transport, guard, descriptors);
+        // Again, since the event loops must end before the log does.
+        stops.push(sockets::close);
         topology = new Topology(
                 network,
-                Hosts.advertised(network, guard.host()),
-                address -> new Member(address, dialer, events),
-                ports,
+                Hosts.advertised(network, sockets.guard.host()),
+                address -> new Member(address, sockets.dialer, events),
+                sockets.ports,
                 clients(),
                 portFile());
         stops.push(topology::close);
 
-        connections = new Connections(
-                new Slots(
-                        limits,
-                        capacity.connections(limits),
-                        () -> topology.members().size()),
-                new ProxyProtocol(network.proxyProtocolFrom(), warnings),
-                tls,
-                new Connection.Shared(limits.stallTimeout(), budgets, workers, warnings),
-                descriptors);
         FencedReaders fencedReaders = new FencedReaders(fence, clock);
         CollectionKinds kinds = new CollectionKinds(clock);
         WritePath writes = new WritePath(new IdAssigner(settings.ids().mode(), generator), kinds, events, logListener);
-        ReadHolder holder = new ReadHolder(fence, fencedReaders, kinds, events, limits.drainTimeout());
+        ReadHolder holder = new ReadHolder(
+                fence, fencedReaders, kinds, events, settings.limits().drainTimeout());
         ReadPath reads = new ReadPath(new Polls(events), fence.coverage(), holder);
         router = new CommandRouter(writes, reads, topology, kinds, events, logListener, scope, logins());
-        discovery = new Discovery(upstream, environment.srvInterval(), transport.loops(), topology, warnings);
-        reloader = new Reloader(
-                settings,
-                tlsFiles,
-                tls,
-                upstream,
-                next -> {
-                    fence.change(next);
-                    warnOfUnmatchedLater(fence, transport);
-                },
-                clock);
+        discovery = new Discovery(upstream, environment.srvInterval(), loops, topology, sockets.warnings);
+        Consumer<Settings.Fence> refence = next -> {
+            fence.change(next);
+            warnOfUnmatchedLater(fence, loops);
+        };
+        reloader = new Reloader(settings, tlsFiles, tls, upstream, refence, clock);
         stops.push(reloader::close);
 
         if (network.admin() != null) {
             Metrics metrics = new Metrics();
-            metrics.watch(connections, topology, budgets);
+            metrics.watch(connections, topology, sockets.budgets);
             metrics.watch(counts);
             metrics.watch(log, analysis);
-            metrics.watch(descriptors);
+            metrics.watch(sockets.descriptors);
             metrics.watch(tls, reloader::failures);
             fence.whenUsed(() -> metrics.watch(fence, fencedReaders));
             admin = new AdminServer(network.admin(), metrics, this::whyNotReady, watch.page());
             stops.push(admin::close);
         }
         stops.push(this::drain);
-        stops.push(ports::closeAll);
+        stops.push(sockets.ports::closeAll);
         stops.push(discovery::close);
         discovery.start();
-        warnOfUnmatchedLater(fence, transport);
+        warnOfUnmatchedLater(fence, loops);
         stops.push(fence.coverage()::warnOfUnmatched);
     }
 
-    private static void warnOfUnmatchedLater(Fence fence, Transport transport) {
-        transport.loops().schedule(fence.coverage()::warnOfUnmatched, 1, TimeUnit.MINUTES);
+    private static void warnOfUnmatchedLater(Fence fence, EventLoopGroup loops) {
+        loops.schedule(fence.coverage()::warnOfUnmatched, 1, TimeUnit.MINUTES);
     }
 
     private Upstream readUpstream(Environment environment) {
@@ -215,6 +182,10 @@ public final class ProxyServer implements AutoCloseable {
         return new Logins(
                 upstream.showsCertificate() && !settings.security().allowX509Login(),
                 settings.audit().users());
+    }
+
+    private int members() {
+        return topology.members().size();
     }
 
     private long slowestClockOffsetMillis() {
