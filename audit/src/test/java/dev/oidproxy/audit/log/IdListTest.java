@@ -51,6 +51,7 @@ class IdListTest {
                 "{`owner`:{`$oid`:`@3`},`_id`:{`$oid`:`@1`}}\n{`_id`:{`$oid`:`@2`},`a`:[{`_id`:{`$oid`:`@3`}}],`id`:4}\n",
                 "[{`_id`:{`$oid`:`@1`}},{`_id`:{`$oid`:`@2`}}]",
                 "[`@1`, `@2`]",
+                "Orders, May\n`@1`,\n`@2`\n",
                 "{`_id`:`ObjectId(\\`@1\\`)`}\n{`_id`:`@2`}\n",
                 "/* 1 */\n{\n  `_id` : ObjectId(`@1`), // first\n  `n` : NumberLong(1)\n}\n\n/* 2 */\n{ _id: ObjectId('@2') }\n",
                 "{`_id`:{`$oid`:`@1`},`x`:NaN}\n{`_id`:{`$oid`:`@2`},}\n",
@@ -86,7 +87,7 @@ class IdListTest {
             [{`_id`:{`$oid`:`@1`}},/            | not valid JSON
             _id,n/@1,1/,2                       | line 3: the row has no id in column 1
             _id,n/@1,`open                      | not valid CSV
-            name,age/ann,3                      | line 1
+            name,age/ann,3                      | line 1: no column is called _id
             """)
     void whatIsNoIdIsNamedAndNeverSkipped(String lines, String message) {
         assertThatThrownBy(() -> read(lines.replace('/', '\n')))

@@ -16,6 +16,9 @@ final class Table {
     private static final Pattern WHOLE_NUMBER = Pattern.compile("-?[0-9]{1,19}");
     private static final Pattern DAMAGED_ID = Pattern.compile("(?i)\\h*+(Obj|\\p{XDigit}{20,28}\\h*+$)");
 
+    /** A spreadsheet's last row must not pass for a document whose id is a string. */
+    private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?(totals?|sum):?");
+
     private final String name;
     private final TextLayout.Column column;
     private final TextFile.Listener listener;
@@ -80,6 +83,9 @@ final class Table {
         }
         if (cell.isEmpty()) {
             throw bad("the row has no id in column " + (column.index() + 1));
+        }
+        if (TOTAL.matcher(cell).matches()) {
+            throw bad("'" + cell + "' is no id; delete the row of totals");
         }
         if (!column.typed() || DAMAGED_ID.matcher(cell).lookingAt()) {
             throw bad(IdText.complaint(cell));

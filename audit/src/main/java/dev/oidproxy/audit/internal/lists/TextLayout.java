@@ -68,6 +68,11 @@ record TextLayout(int preamble, @Nullable Column column) {
                 continue;
             }
             if (IdText.parse(line).isPresent()) {
+                // An id and a comma may also be the first row of a table, with its other cells empty.
+                Optional<TextLayout> row = table(lines, at, titles, exported, name).filter(TextLayout::hasHeader);
+                if (row.isPresent()) {
+                    return row.get();
+                }
                 boolean headed = exported
                         && titles.size() == 1
                         && FIELD_NAME.matcher(titles.get(0)).matches();
@@ -85,6 +90,12 @@ record TextLayout(int preamble, @Nullable Column column) {
             }
             titles.add(line);
         }
+        if (!titles.isEmpty() && titles.stream().allMatch(TextLayout::isRow)) {
+            throw BadFile.atLine(
+                    name,
+                    lines.indexOf(titles.get(0)) + 1L,
+                    "no column is called _id, and none begins with an ObjectId; export that field too");
+        }
         // Read from the top, the first line that is not an id gets the blame.
         return new TextLayout(0, null);
     }
@@ -97,6 +108,14 @@ record TextLayout(int preamble, @Nullable Column column) {
     /** Files that were joined repeat their header. */
     static boolean isHeading(String cell) {
         return HEADINGS.contains(heading(cell));
+    }
+
+    private boolean hasHeader() {
+        return column != null && !column.heading().isEmpty();
+    }
+
+    private static boolean isRow(String line) {
+        return SEPARATORS.stream().anyMatch(separator -> firstRow(line, separator).size() > 1);
     }
 
     private static Optional<TextLayout> table(

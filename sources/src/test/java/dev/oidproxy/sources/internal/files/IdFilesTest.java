@@ -50,6 +50,8 @@ class IdFilesTest {
             {a: /[/}]'/i, b: 'it\\'s' +§ '}', c: [Object], _id: ObjectId('@1')} | @1
             {id: 4, url: `http://a/*`, _id: ObjectId('@1'), id: 5}           | @1
             _id,n§ObjectId(@1),1§@2,2§7,3§word,4                             | @1 hexString int string
+            customer,total§ObjectId(@1),§ObjectId(@2),1                      | @2 @1
+            total,customer§1,§2,@1§3,@2                                      | @2 @1
             total,customer§1,@1§2,§3,@2§4,@1                                 | @2 @1
             """)
     void aTextGivesEachDocumentsIdOrItsType(String lines, String ids) throws IOException {
@@ -74,6 +76,7 @@ class IdFilesTest {
             {id: 1}                                  | line 1: the document has no _id
             {_id: 1}§§{_id: 2, a: [1}                | line 3: not valid JSON: this } closes nothing
             {_id: 1}§/* 2 §{_id: 2}                  | line 2: the comment that begins here does not end
+            _id,n§ObjectId(@1),1§Total,1             | line 3: 'Total' is no id; delete the row of totals
             _id,n§ObjectId(@1),1§ObjectId(6acc),2    | line 3: 'ObjectId(6acc)' is not an ObjectId
             """)
     void aDamagedTextIsRefusedAtItsLine(String lines, String message) {
