@@ -18,10 +18,15 @@ public final class ShardedCluster implements Deployment {
 
     private ShardedCluster(ServerOptions options) {
         this.options = options;
-        config = new ReplicaSet("config", options, List.of("--configsvr"));
+        config = new ReplicaSet("config", options, role("--configsvr"));
         shards = List.of(
-                new ReplicaSet("shard0", options, List.of("--shardsvr")),
-                new ReplicaSet("shard1", options, List.of("--shardsvr")));
+                new ReplicaSet("shard0", options, role("--shardsvr")),
+                new ReplicaSet("shard1", options, role("--shardsvr")));
+    }
+
+    /** A change stream moves on only as fast as the idlest server writes, which by default is every 10 seconds. */
+    private static List<String> role(String flag) {
+        return List.of(flag, "--setParameter", "periodicNoopIntervalSecs=1");
     }
 
     public static ShardedCluster start(ServerOptions options) {

@@ -28,7 +28,7 @@ final class Oplog implements History {
      */
     private static final int MARGIN_SECONDS = 120;
 
-    private static final int BATCH = 20_000;
+    private static final int BATCH = 10_000;
     private static final Bson TIMES = Projections.include("ts", "wall");
 
     private final MongoClient client;

@@ -5,6 +5,7 @@ import java.util.List;
 import org.bson.BsonBinaryReader;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
+import org.bson.BsonReaderMark;
 import org.bson.BsonTimestamp;
 import org.bson.BsonType;
 import org.bson.RawBsonDocument;
@@ -80,7 +81,7 @@ final class OplogEntry {
         }
         reader.readEndDocument();
         // A chunk that moves between shards is inserted again, and a time series is stored as buckets.
-        if (entry.internal || !entry.op.equals("c")) {
+        if (entry.internal) {
             entry.inserts.clear();
         }
         if (!entry.internal && entry.op.equals("i") && entry.id != null) {
@@ -109,8 +110,11 @@ final class OplogEntry {
         }
     }
 
-    /** A server writes {@code op} first. So a document's own fields are never taken for those of a command. */
+    /** What it is depends on {@code op}: a document's own fields must not be taken for those of a command. */
     private void body(BsonBinaryReader reader, boolean outermost) {
+        if (op.isEmpty()) {
+            op = laterOp(reader);
+        }
         if (op.equals("i")) {
             id = Ids.ofDocument(ns, reader);
         } else if (op.equals("c") && outermost) {
@@ -122,6 +126,22 @@ final class OplogEntry {
         } else {
             reader.skipValue();
         }
+    }
+
+    /** Servers write it first, but a tool that copied the entry may not have. */
+    private static String laterOp(BsonBinaryReader reader) {
+        BsonReaderMark body = reader.getMark();
+        String op = "";
+        reader.skipValue();
+        while (op.isEmpty() && reader.readBsonType() != BsonType.END_OF_DOCUMENT) {
+            if (reader.readName().equals("op")) {
+                op = reader.readString();
+            } else {
+                reader.skipValue();
+            }
+        }
+        body.reset();
+        return op;
     }
 
     private void command(String name, BsonBinaryReader reader) {

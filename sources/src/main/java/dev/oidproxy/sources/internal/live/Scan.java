@@ -23,7 +23,7 @@ import org.bson.types.ObjectId;
 
 /** The ids that the collections hold now, each collection in its natural order. */
 final class Scan {
-    private static final int BATCH = 50_000;
+    private static final int BATCH = 10_000;
     private static final Bson NATURAL = BsonDocument.parse("{$natural: 1}");
 
     private final MongoClient client;

@@ -1,7 +1,10 @@
 package dev.oidproxy.sources.internal.live;
 
+import com.mongodb.MongoServerException;
 import com.mongodb.ReadPreference;
 import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.Filters;
 import com.mongodb.connection.ServerDescription;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Micros;
@@ -10,9 +13,11 @@ import java.util.List;
 import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
+import org.bson.Document;
+import org.bson.conversions.Bson;
 
 /**
- * What a deployment says of itself, to anyone, when reading begins.
+ * What a deployment says of itself when reading begins.
  *
  * @param upToDate whether reads go where the writes do, and so cannot lag
  * @param now by the server's clock
@@ -34,7 +39,7 @@ record Servers(Shape shape, boolean upToDate, Instant now, BsonTimestamp latest,
         BsonDocument hello = client.getDatabase("admin")
                 .runCommand(BsonDocument.parse("{isMaster: 1}"), preference, BsonDocument.class);
         Instant now = Instant.ofEpochMilli(hello.getDateTime("localTime").getValue());
-        Shape shape = shape(hello);
+        Shape shape = shape(client, hello);
         boolean primary = hello.getBoolean("ismaster", BsonBoolean.FALSE).getValue();
         return new Servers(
                 shape,
@@ -67,16 +72,21 @@ record Servers(Shape shape, boolean upToDate, Instant now, BsonTimestamp latest,
                 + " made it since it last started.";
     }
 
-    private static Shape shape(BsonDocument hello) {
+    private static Shape shape(MongoClient client, BsonDocument hello) {
         if (hello.isString("msg") && hello.getString("msg").getValue().equals("isdbgrid")) {
             return Shape.MONGOS;
         }
         if (!hello.containsKey("setName")) {
             return Shape.STANDALONE;
         }
-        return hello.containsKey("$configServerState") || hello.containsKey("$configTime")
-                ? Shape.SHARD
-                : Shape.REPLICA_SET;
+        try {
+            MongoCollection<Document> versions = client.getDatabase("admin").getCollection("system.version");
+            Bson identity = Filters.eq("shardIdentity");
+            return Retries.get(() -> versions.countDocuments(identity)) > 0 ? Shape.SHARD : Shape.REPLICA_SET;
+        } catch (MongoServerException e) {
+            // Only a note depends on it, and few users may look there.
+            return Shape.REPLICA_SET;
+        }
     }
 
     /** Any member may have been primary, so each is given a moment to answer the driver's first heartbeat. */
