@@ -48,7 +48,7 @@ final class ChangeStream implements AutoCloseable {
     /** The next event, or news of how far it has come. Null at the end. */
     @Nullable
     Change next() {
-        while (true) {
+        while (position.compareTo(plan.end()) <= 0) {
             try {
                 feed = feed == null ? open() : feed;
                 RawBsonDocument document = feed.next();
@@ -61,6 +61,7 @@ final class ChangeStream implements AutoCloseable {
                 recover(e);
             }
         }
+        return null;
     }
 
     @Override
@@ -103,15 +104,9 @@ final class ChangeStream implements AutoCloseable {
             retries.after(failure);
             return;
         }
-        long lost = Stamps.second(position);
-        if (lost > Stamps.second(plan.end())) {
-            throw failure;
-        }
-        BsonTimestamp kept = Stamps.firstOf(watched.earliest(lost + 1, Stamps.second(plan.end()), plan.sharded()));
-        inserts.gap(
-                Stamps.micros(position),
-                "The history " + (last == null ? "before " : "from " + Stamps.text(position) + " to ")
-                        + Stamps.text(kept) + " rolled off before it could be read.");
+        BsonTimestamp kept = Stamps.firstOf(
+                watched.earliest(Stamps.second(position) + 1, Stamps.second(plan.end()) + 1, plan.sharded()));
+        inserts.rolledOff(position, kept);
         position = kept;
         last = null;
     }

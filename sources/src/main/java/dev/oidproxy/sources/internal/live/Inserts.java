@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongPredicate;
+import org.bson.BsonTimestamp;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a pipeline what a database stored, if it is selected, with consecutive ids of one moment as one run. */
@@ -98,6 +99,15 @@ final class Inserts {
         flush();
         gaps.add(sentence);
         pipeline.damaged(new Damage(Damage.Kind.MISSING_RECORDS, name, time, 1, sentence));
+    }
+
+    void rolledOff(BsonTimestamp reached, BsonTimestamp kept) {
+        // A change stream that begins as early as it can has no time until its first event.
+        boolean known = Stamps.second(reached) > 1;
+        gap(
+                Stamps.micros(known ? reached : kept),
+                "The history " + (known ? "from " + Stamps.text(reached) + " to " : "before ") + Stamps.text(kept)
+                        + " rolled off before it could be read.");
     }
 
     boolean isEmpty() {

@@ -87,6 +87,9 @@ final class Oplog implements History {
                         retries.progressed();
                     }
                     retries.after(e);
+                    if (reached == null && hasRolledPast(start, inserts)) {
+                        start = stamp(edge(1));
+                    }
                 }
             }
             notes.addAll(decoder.finish());
@@ -116,8 +119,9 @@ final class Oplog implements History {
                 OplogEntry again = next == null ? null : OplogEntry.of(next);
                 if (again != null && again.ts == resumed.ts && again.time() == resumed.time()) {
                     next = feed.next();
-                } else {
-                    lost(resumed, inserts);
+                } else if (!hasRolledPast(stamp(resumed), inserts)) {
+                    notes.add("A failover rolled back writes that had been read, so some inserts up to "
+                            + Stamps.text(stamp(resumed)) + " are no longer in the database.");
                 }
             }
             for (long second = 0; next != null; next = feed.next()) {
@@ -132,17 +136,14 @@ final class Oplog implements History {
         }
     }
 
-    private void lost(OplogEntry last, Inserts inserts) {
+    /** If so, the gap is reported. */
+    private boolean hasRolledPast(BsonTimestamp place, Inserts inserts) {
         BsonTimestamp begins = stamp(edge(1));
-        if (begins.compareTo(stamp(last)) > 0) {
-            inserts.gap(
-                    last.time(),
-                    "The oplog from " + Stamps.text(stamp(last)) + " to " + Stamps.text(begins)
-                            + " rolled off before it could be read.");
-        } else {
-            notes.add("A failover rolled back writes that had been read, so some inserts up to "
-                    + Stamps.text(stamp(last)) + " are no longer in the database.");
+        boolean past = begins.compareTo(place) > 0;
+        if (past) {
+            inserts.rolledOff(place, begins);
         }
+        return past;
     }
 
     private Bson filter(BsonTimestamp from, BsonTimestamp to) {

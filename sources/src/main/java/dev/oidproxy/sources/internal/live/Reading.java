@@ -24,6 +24,7 @@ final class Reading {
     private final MongoClient client;
     private final Servers servers;
     private final Namespaces namespaces;
+    private final Pipeline pipeline;
     private final Inserts inserts;
 
     /** Why each better way was not taken. */
@@ -34,6 +35,7 @@ final class Reading {
     Reading(LiveSource source, MongoClient client, Pipeline pipeline) {
         this.source = source;
         this.client = client;
+        this.pipeline = pipeline;
         selection = source.selection();
         servers = Servers.of(client);
         namespaces = Namespaces.of(source.uri(), selection);
@@ -43,6 +45,25 @@ final class Reading {
     }
 
     Coverage best() throws IOException {
+        Coverage coverage = choose();
+        if (!selection.namespaces().isEmpty()) {
+            nameCollections();
+        }
+        return coverage;
+    }
+
+    /** So that a pattern whose collections had no insert is not taken for a mistyped one. */
+    private void nameCollections() {
+        try {
+            Retries.get(() -> namespaces.collections(client)).forEach(ns -> pipeline.exists(ns.getFullName()));
+        } catch (MongoException e) {
+            if (!DriverFailures.isRefusal(e)) {
+                throw e;
+            }
+        }
+    }
+
+    private Coverage choose() throws IOException {
         Kind wanted = source.wanted();
         for (Kind kind : List.of(Kind.OPLOG, Kind.CHANGE_STREAM)) {
             History history = wanted == null || wanted == kind ? open(kind) : null;

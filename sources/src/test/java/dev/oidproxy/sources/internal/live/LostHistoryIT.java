@@ -64,7 +64,11 @@ class LostHistoryIT {
             client.getDatabase("shop").getCollection("old").withWriteConcern(WriteConcern.MAJORITY).insertMany(old);
 
             for (Seen overtaken : readWhileItRollsOff(server, client)) {
-                assertThat(overtaken.ids()).hasSizeLessThan(old.size()).isEqualTo(idsOf(old).subList(0, overtaken.ids().size()));
+                // A change stream may have had the rest in a buffer on the server.
+                int most = overtaken.coverage.kind() == Kind.OPLOG ? old.size() - 1 : old.size();
+                assertThat(overtaken.ids())
+                        .hasSizeBetween(1, most)
+                        .isEqualTo(idsOf(old).subList(0, overtaken.ids().size()));
                 assertThat(overtaken.damage)
                         .singleElement()
                         .satisfies(gap -> assertThat(gap.detail()).contains("rolled off before it could be read"));
