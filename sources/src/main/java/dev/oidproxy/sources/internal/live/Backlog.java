@@ -8,12 +8,15 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Comparator;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Any number of ids that may yet be withdrawn, in the order in which they came. What memory cannot hold goes to disk. */
+/** Any number of ids that may yet be withdrawn. What memory cannot hold goes to disk. */
 final class Backlog implements AutoCloseable {
-    private record Item(long place, Ids ids) {}
+    private record Item(long rank, long place, Ids ids) {}
 
     private static final class Codec implements Spool.Codec<Item> {
         private static final IdType[] TYPES = IdType.values();
@@ -21,6 +24,7 @@ final class Backlog implements AutoCloseable {
         @Override
         @SuppressWarnings("EnumOrdinal") // The file does not outlive the process.
         public void write(Item item, DataOutput out) throws IOException {
+            out.writeLong(item.rank());
             out.writeLong(item.place());
             out.writeUTF(item.ids().ns());
             out.writeByte(item.ids().type().ordinal());
@@ -34,37 +38,56 @@ final class Backlog implements AutoCloseable {
 
         @Override
         public Item read(DataInput in) throws IOException {
+            long rank = in.readLong();
             long place = in.readLong();
             String ns = in.readUTF();
             IdType type = TYPES[in.readByte()];
             Oid first = type == IdType.OBJECT_ID ? new Oid(Integer.toUnsignedLong(in.readInt()), in.readLong()) : null;
-            return new Item(place, new Ids(ns, type, first, in.readInt()));
+            return new Item(rank, place, new Ids(ns, type, first, in.readInt()));
         }
     }
 
-    private final Spool<Item> items = new Spool<>(Comparator.comparingLong(Item::place), new Codec());
-    private @Nullable Ids last;
+    private final Spool<Item> items =
+            new Spool<>(Comparator.comparingLong(Item::rank).thenComparingLong(Item::place), new Codec());
+
+    /** Each from its first place to the one after its last. */
+    private final NavigableMap<Long, Long> withdrawn = new TreeMap<>();
+
+    private @Nullable Item last;
     private long places;
 
-    void add(Ids ids) {
-        Ids joined = last == null ? null : last.join(ids);
-        if (joined == null && last != null) {
-            items.add(new Item(places++, last));
+    /** They come out by rank, and within one rank as they were added. */
+    void add(long rank, Ids ids) {
+        Ids joined = last == null || last.rank() != rank ? null : last.ids().join(ids);
+        last = joined == null ? new Item(rank, mark(), ids) : new Item(rank, places, joined);
+    }
+
+    /** The place of the next ids. */
+    long mark() {
+        if (last != null) {
+            items.add(last);
+            last = null;
+            places++;
         }
-        last = joined == null ? ids : joined;
+        return places;
+    }
+
+    void withdrawSince(long mark) {
+        withdrawn.put(mark, mark());
     }
 
     boolean isEmpty() {
-        return last == null;
+        return mark() == 0;
     }
 
     /** Can be done once. */
     void giveTo(Consumer<Ids> taker) {
+        mark();
         for (Item item = items.poll(); item != null; item = items.poll()) {
-            taker.accept(item.ids());
-        }
-        if (last != null) {
-            taker.accept(last);
+            Map.Entry<Long, Long> before = withdrawn.floorEntry(item.place());
+            if (before == null || before.getValue() <= item.place()) {
+                taker.accept(item.ids());
+            }
         }
     }
 

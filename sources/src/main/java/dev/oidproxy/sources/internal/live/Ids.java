@@ -54,11 +54,11 @@ record Ids(String ns, IdType type, @Nullable Oid first, int count) {
     /** Both as one, or null if the next do not continue these. A counter wrap begins a new run. */
     @Nullable
     Ids join(Ids next) {
-        boolean follows = first == null || next.first == null
-                ? type == next.type && count <= Oid.MAX_COUNTER
-                : next.first.seconds() == first.seconds()
+        boolean follows = (first == null || next.first == null)
+                ? (type == next.type && count <= Oid.MAX_COUNTER)
+                : (next.first.seconds() == first.seconds()
                         && next.first.tail() == first.tail() + count
-                        && next.first.counter() != 0;
+                        && next.first.counter() != 0);
         return follows && ns.equals(next.ns) ? new Ids(ns, type, first, count + next.count) : null;
     }
 }

@@ -95,7 +95,7 @@ public final class OplogDecoder implements AutoCloseable {
         }
         for (Ids ids : entry.inserts) {
             if (inserts.wants(ids.ns())) {
-                held.add(ids);
+                held.add(0, ids);
             }
         }
         if (entry.provisional) {

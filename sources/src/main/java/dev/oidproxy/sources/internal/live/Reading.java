@@ -136,8 +136,8 @@ final class Reading {
     private Coverage read(Kind kind, History history) {
         History.Extent extent = history.read(inserts, source.progress());
         List<String> notes = new ArrayList<>();
-        notes.add("A database records no reads, applications or failed writes. So this shows which documents a reader"
-                + " could have lost, and not whether one did.");
+        notes.add("A database records no reads, applications or failed writes, so only a reader's copy can show what it"
+                + " really lost.");
         Instant begins = history.rolledOffBefore();
         if (begins != null && (selection.from() == null || selection.from().isBefore(begins))) {
             notes.add("The history before " + Stamps.text(begins) + " has rolled off. --source scan reads older"
@@ -163,8 +163,7 @@ final class Reading {
                         source.uri() + ": the user may read no such database; grant the role read on one");
             }
         }
-        List<String> notes = new Scan(client, namespaces, selection, source.progress())
-                .read(inserts, servers.shape() == Servers.Shape.MONGOS);
+        List<String> notes = new Scan(client, servers, namespaces, selection, source.progress()).read(inserts);
         return coverage(Kind.SCAN, selection.from(), selection.to(), notes);
     }
 

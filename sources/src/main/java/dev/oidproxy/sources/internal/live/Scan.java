@@ -20,46 +20,51 @@ import org.bson.BsonDocument;
 import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
 import org.bson.types.ObjectId;
+import org.jspecify.annotations.Nullable;
 
-/** The ids that the collections hold now, each collection in its natural order. */
+/**
+ * The ids that the collections hold now. Each keeps its natural order, and they are interleaved by time: one after the
+ * other, they would show each generator that they share as going back in time.
+ */
 final class Scan {
     private static final int BATCH = 10_000;
     private static final Bson NATURAL = BsonDocument.parse("{$natural: 1}");
 
     private final MongoClient client;
     private final Namespaces namespaces;
+    private final boolean sharded;
+    private final long now;
     private final Selection period;
     private final DoubleConsumer progress;
     private long expected;
     private long done;
 
-    Scan(MongoClient client, Namespaces namespaces, Selection period, DoubleConsumer progress) {
+    Scan(MongoClient client, Servers servers, Namespaces namespaces, Selection period, DoubleConsumer progress) {
         this.client = client;
         this.namespaces = namespaces;
+        this.sharded = servers.shape() == Servers.Shape.MONGOS;
+        this.now = servers.now().getEpochSecond();
         this.period = period;
         this.progress = progress;
     }
 
     /** Returns a sentence for each thing that it cannot show. */
-    List<String> read(Inserts inserts, boolean sharded) {
+    List<String> read(Inserts inserts) {
         List<String> notes = new ArrayList<>();
         notes.add("A scan does not say when a document became visible, so it cannot show wrong clocks, the safe lag or"
                 + " what a reader lost. Deleted documents and time-series collections are not in it.");
         notes.add(
                 sharded
-                        ? "A mongos mixes the documents of its shards, so their order is not that of the inserts."
+                        ? "A mongos does not give the order of the inserts, so the ids were taken second by second."
                         : "The order is that of storage. It is that of the inserts unless a collection is clustered, or"
                                 + " was restored or copied.");
         if (period.from() != null || period.to() != null) {
             notes.add("The period was compared with the time in each ObjectId, and other ids were left out.");
         }
-        sizes(notes).forEach((ns, size) -> {
-            // Natural order is each member's own, so after a failover the collection is begun again.
-            try (Backlog ids = Retries.get(() -> fetch(ns, size))) {
-                ids.giveTo(inserts::found);
-            }
-            done += size;
-        });
+        try (Backlog ids = new Backlog()) {
+            sizes(notes).forEach((ns, size) -> done += Retries.get(() -> fetch(ns, size, ids)));
+            ids.giveTo(inserts::found);
+        }
         return notes;
     }
 
@@ -89,8 +94,9 @@ final class Scan {
         return sizes;
     }
 
-    private Backlog fetch(MongoNamespace ns, long size) {
-        Backlog ids = new Backlog();
+    /** Natural order is each member's own, so a try that fails leaves nothing, and the next begins again. */
+    private long fetch(MongoNamespace ns, long size, Backlog ids) {
+        long start = ids.mark();
         try (Feed feed = new Feed(
                 client,
                 1,
@@ -101,23 +107,36 @@ final class Scan {
                         .batchSize(BATCH)
                         .cursor())) {
             long count = 0;
+            long rank = 0;
             for (RawBsonDocument document = feed.next(); document != null; document = feed.next()) {
                 try (BsonBinaryReader reader =
                         new BsonBinaryReader(document.getByteBuffer().asNIO())) {
                     Ids id = Ids.ofDocument(ns.getFullName(), reader);
                     if (id != null) {
-                        ids.add(id);
+                        rank = rank(id.first(), rank);
+                        ids.add(rank, id);
                     }
                 }
                 if (count++ % BATCH == 0) {
                     progress.accept((done + Math.min(count, size)) / (expected + 1.0));
                 }
             }
-            return ids;
-        } catch (RuntimeException e) {
-            ids.close();
+            return size;
+        } catch (MongoException e) {
+            ids.withdrawSince(start);
             throw e;
         }
+    }
+
+    /** The latest second that the collection has reached. Through a mongos, whose shards take turns, the id's own. */
+    private long rank(@Nullable Oid id, long before) {
+        if (id == null) {
+            return before;
+        }
+        if (sharded) {
+            return id.seconds();
+        }
+        return id.seconds() > now ? before : Math.max(before, id.seconds());
     }
 
     private Bson filter() {

@@ -62,8 +62,10 @@ class FailoverIT {
     @Order(1)
     void theReadPreferenceKeepsEveryReadOffThePrimary() throws Exception {
         ServerProcess primary = set.primary();
-        primary.run(json("{configureFailPoint: 'failCommand', mode: 'alwaysOn', data: {appName: 'oidproxy', errorCode: 2,"
-                + " failCommands: ['find', 'aggregate', 'count', 'getMore', 'listCollections', 'listDatabases']}}"));
+        primary.run(
+                json(
+                        "{configureFailPoint: 'failCommand', mode: 'alwaysOn', data: {appName: 'oidproxy', errorCode: 2,"
+                                + " failCommands: ['find', 'aggregate', 'count', 'getMore', 'listCollections', 'listDatabases']}}"));
         try {
             for (Kind kind : KINDS) {
                 assertWhole(Seen.of(set.uri() + "/?readPreference=secondary", kind));
@@ -151,6 +153,9 @@ class FailoverIT {
             all.add(document);
             all.add(new Document("_id", all.size() + "x".repeat(1 << 20)));
         }
-        client.getDatabase("shop").getCollection(collection).withWriteConcern(concern).insertMany(all);
+        client.getDatabase("shop")
+                .getCollection(collection)
+                .withWriteConcern(concern)
+                .insertMany(all);
     }
 }

@@ -10,21 +10,29 @@ import static org.awaitility.Awaitility.await;
 import com.mongodb.WriteConcern;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
+import dev.oidproxy.audit.analysis.Finding;
+import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.audit.internal.pipeline.Coverage.Kind;
+import dev.oidproxy.audit.report.Report;
+import dev.oidproxy.audit.report.Review;
 import dev.oidproxy.audit.report.Selection;
 import dev.oidproxy.lab.server.Deployment;
 import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.server.ServerProcess;
 import dev.oidproxy.lab.server.TestServers;
+import dev.oidproxy.objectid.Oid;
+import dev.oidproxy.sources.internal.DatabaseUri;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.bson.BsonTimestamp;
 import org.bson.Document;
+import org.bson.types.ObjectId;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -50,6 +58,28 @@ class LostHistoryIT {
     }
 
     @Test
+    void aGeneratorThatFillsSeveralCollectionsOverALapHasOneWrapAndASoundClock() throws IOException {
+        Deployment server = TestServers.shared();
+        String name = TestServers.newDatabase();
+        SplittableRandom random = new SplittableRandom(1);
+        List<List<Document>> collections = List.of(new ArrayList<>(), new ArrayList<>());
+        for (int i = 0; i < 20_000; i++) {
+            Oid id = Oid.of(1_700_000_000 + i / 10, 0x12_3456_7890L, i * 1000);
+            collections.get(random.nextInt(2)).add(new Document("_id", new ObjectId(id.toString())));
+        }
+        try (MongoClient client = server.client()) {
+            client.getDatabase(name).getCollection("a").insertMany(collections.get(0));
+            client.getDatabase(name).getCollection("b").insertMany(collections.get(1));
+        }
+        Selection selection = new Selection(List.of(name + ".*"), List.of(), null, null);
+
+        Report report = Review.of(new LiveSource(DatabaseUri.parse(server.uri()), selection, done -> {}), selection);
+
+        assertThat(report.summary().findings()).allMatch(finding -> finding.severity() == Finding.Severity.INFO);
+        assertThat(report.summary().generators()).singleElement().returns(1L, Summary.GeneratorRow::wraps);
+    }
+
+    @Test
     @Tag("clusters")
     void whatHasRolledOffIsNamedOrScanned() throws Exception {
         ServerOptions small = ServerOptions.forTests().with("--replSet", "rs", "--oplogSize", "4", "--syncdelay", "1");
@@ -58,10 +88,16 @@ class LostHistoryIT {
             server.run(json("{replSetInitiate: {_id: 'rs', members: [{_id: 0, host: '%s'}]}}", server.address()));
             Instant began = Instant.now();
             List<Document> old = documents(10_200);
-            await().atMost(PATIENCE).until(() -> server.run(json("{isMaster: 1}")).getBoolean("ismaster").getValue());
+            await().atMost(PATIENCE)
+                    .until(() -> server.run(json("{isMaster: 1}"))
+                            .getBoolean("ismaster")
+                            .getValue());
             // With an oplog entry for each document, they fill more than a batch.
             server.run(json("{setParameter: 1, internalInsertMaxBatchSize: 1}"));
-            client.getDatabase("shop").getCollection("old").withWriteConcern(WriteConcern.MAJORITY).insertMany(old);
+            client.getDatabase("shop")
+                    .getCollection("old")
+                    .withWriteConcern(WriteConcern.MAJORITY)
+                    .insertMany(old);
 
             for (Seen overtaken : readWhileItRollsOff(server, client)) {
                 // A change stream may have had the rest in a buffer on the server.
@@ -83,7 +119,8 @@ class LostHistoryIT {
                 assertThat(rest.notes()).contains("has rolled off. --source scan reads older");
             }
 
-            Seen earlier = Seen.of(server.uri(), null, new Selection(List.of("shop.*"), List.of(), began.minusSeconds(5), null));
+            Seen earlier = Seen.of(
+                    server.uri(), null, new Selection(List.of("shop.*"), List.of(), began.minusSeconds(5), null));
             assertThat(earlier.coverage.kind()).isEqualTo(Kind.SCAN);
             assertThat(earlier.ids()).hasSize(old.size() + recent.size());
             assertThat(earlier.notes()).contains("has rolled off (--source oplog reads the rest)");

@@ -21,8 +21,15 @@ class NamespacesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "shop.orders, true", "sh*, true", "*.orders, true", "sh?p.o*, true", "shop?orders, true",
-        "shops.*, false", "sho.*, false", "shop, false", "x*, false"
+        "shop.orders, true",
+        "sh*, true",
+        "*.orders, true",
+        "sh?p.o*, true",
+        "shop?orders, true",
+        "shops.*, false",
+        "sho.*, false",
+        "shop, false",
+        "x*, false"
     })
     void knowsWhichPatternsReachIntoADatabase(String pattern, boolean expected) {
         assertThat(of("", pattern).hasDatabase("shop")).isEqualTo(expected);

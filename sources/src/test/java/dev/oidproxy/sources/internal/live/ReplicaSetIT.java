@@ -59,7 +59,11 @@ class ReplicaSetIT {
     static void start() {
         set = ReplicaSet.start(1, ServerOptions.forTests().withAuth());
         root = set.client();
-        modern = set.primary().run(json("{isMaster: 1}")).getInt32("maxWireVersion").getValue() >= WIRE_VERSION_OF_5;
+        modern = set.primary()
+                        .run(json("{isMaster: 1}"))
+                        .getInt32("maxWireVersion")
+                        .getValue()
+                >= WIRE_VERSION_OF_5;
     }
 
     @AfterAll
@@ -121,7 +125,9 @@ class ReplicaSetIT {
             Seen seen = read(kind);
 
             assertThat(seen.ids(Arrival::transaction)).isEqualTo(idsOf(large));
-            assertThat(seen.arrivals).map(Arrival::time).containsOnly(seen.arrivals.get(0).time());
+            assertThat(seen.arrivals)
+                    .map(Arrival::time)
+                    .containsOnly(seen.arrivals.get(0).time());
             assertThat(bytesSent() - sent).as("no contents were fetched").isLessThan(1 << 20);
         }
     }

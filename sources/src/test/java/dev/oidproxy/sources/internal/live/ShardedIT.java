@@ -59,7 +59,8 @@ class ShardedIT {
             try (ClientSession session = client.startSession()) {
                 session.withTransaction(() -> orders.insertMany(session, TOGETHER));
             }
-            for (Document shard : client.getDatabase("config").getCollection("shards").find()) {
+            for (Document shard :
+                    client.getDatabase("config").getCollection("shards").find()) {
                 SHARDS.add("mongodb://" + shard.getString("host").split("/", 2)[1]);
             }
         }
