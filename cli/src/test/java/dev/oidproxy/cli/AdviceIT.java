@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.bson.Document;
 import org.bson.types.ObjectId;
 import org.junit.jupiter.api.BeforeAll;
@@ -60,6 +61,17 @@ class AdviceIT {
             orders(shop).insertOne(new Document("_id", 1));
             orders(shop).insertOne(new Document("_id", new ObjectId("000000000000000000000001")));
             LOST.add("000000000000000000000001");
+        }
+        cutOffTheEndRecord();
+    }
+
+    private static void cutOffTheEndRecord() throws IOException {
+        try (Stream<Path> files = Files.list(home.resolve(LOG))) {
+            Path file = files.filter(path -> path.toString().endsWith(".jsonl"))
+                    .findAny()
+                    .orElseThrow();
+            List<String> lines = Files.readAllLines(file);
+            Files.write(file, lines.subList(0, lines.size() - 2));
         }
     }
 
@@ -115,7 +127,7 @@ class AdviceIT {
 
     @Test
     void thoseForALog() throws Exception {
-        String report = shell("java -jar oidproxy.jar report \"" + LOG + "\"");
+        String report = shell("java -jar oidproxy.jar report \"" + LOG + "\" --ns '" + DATABASE + ".*'");
 
         assertThat(ids(shell(advised(report, "List what it missed")))).isEqualTo(LOST);
         assertThat(shell(advised(
@@ -126,6 +138,7 @@ class AdviceIT {
                 .containsExactlyInAnyOrderElementsOf(LOST);
         assertThat(ids(shell(advised(report, "List the documents at risk")))).containsAll(LOST);
         assertThat(shell(advised(report, "List the writes, with their types"))).hasLineCount(14);
+        assertThat(shell(advised(report, "Compare the log with the database"))).startsWith("No difference between the database and the 13 logged documents");
         assertThat(shell(advised(report, "Follow the first example"))).contains("000000000000000000000001", "stored");
     }
 
@@ -148,6 +161,6 @@ class AdviceIT {
         assertThat(shell(advised(report, "Print those documents")).lines())
                 .hasSize(6)
                 .allMatch(line -> Document.parse(line).getBoolean("lost"));
-        assertThat(shell(advised(report, "Take the first example apart"))).contains("000000000000000000000001");
+        assertThat(shell(advised(report, "Follow the first example"))).contains("000000000000000000000001", COLLECTION);
     }
 }

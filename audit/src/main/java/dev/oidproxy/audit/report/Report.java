@@ -152,7 +152,10 @@ public final class Report {
     }
 
     private static Commands commands(Reading reading, List<String> source, List<String> copy) {
-        return new Commands(reading.coverage.kind(), source, copy, reading.selection.narrowing());
+        List<String> namespaces = reading.selection.namespaces().stream()
+                .flatMap(pattern -> Commands.option("--ns", pattern).stream())
+                .toList();
+        return new Commands(reading.coverage.kind(), source, copy, namespaces, reading.selection.narrowing());
     }
 
     private static <T> List<T> joined(List<T> first, List<T> second) {

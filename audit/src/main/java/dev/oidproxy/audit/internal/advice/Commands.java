@@ -6,9 +6,8 @@ import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.audit.internal.pipeline.Coverage;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +15,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source the arguments that name what was read; none if it cannot be read again
  * @param copy the options that name the copy it was compared with
+ * @param namespaces the options that chose namespaces
  * @param narrowing the options that chose applications and times
  */
-public record Commands(Coverage.Kind kind, List<String> source, List<String> copy, List<String> narrowing) {
+public record Commands(
+        Coverage.Kind kind, List<String> source, List<String> copy, List<String> namespaces, List<String> narrowing) {
     private static final String VARIABLE = "env:";
 
     /** For a source that is no deployment, and so names none. */
@@ -27,7 +28,7 @@ public record Commands(Coverage.Kind kind, List<String> source, List<String> cop
     private static final List<String> MISSED = List.of("--missed");
 
     public static Commands ofLogs(List<Path> logs) {
-        return new Commands(Coverage.Kind.LOG, words(logs), List.of(), List.of());
+        return new Commands(Coverage.Kind.LOG, words(logs), List.of(), List.of(), List.of());
     }
 
     /** None if one of them is standard input or another pipe. */
@@ -47,21 +48,35 @@ public record Commands(Coverage.Kind kind, List<String> source, List<String> cop
                 .toList();
         return switch (finding.kind()) {
             case MISSED_BY_READER -> recovery("List what it missed", finding, reader(finding), ns);
-            case UNFENCED_READER -> export("List what it missed", MISSED, ns, reader(finding), narrowing);
+            case UNFENCED_READER -> export("List what it missed", joined(MISSED, ns, reader(finding)));
             case MISSING_FROM_COPY -> copy.isEmpty() ? List.of() : recovery("List what it lacks", finding, copy, ns);
-            case OUT_OF_ORDER -> export("List the documents at risk", List.of("--at-risk"), ns, narrowing);
+            case OUT_OF_ORDER -> export("List the documents at risk", joined(List.of("--at-risk"), ns));
             case MIXED_ID_TYPES, HEX_STRING_ID ->
-                kind == Coverage.Kind.LOG ? export("List the writes, with their types", ns, narrowing) : List.of();
+                kind == Coverage.Kind.LOG ? export("List the writes, with their types", ns) : List.of();
             case CLOCK_SKEW, CLOCK_STEP, CLONED_GENERATOR, DUPLICATE_ID, UNORDERED_IDS, COUNTER_WRAP, LEGACY_LAYOUT ->
                 example(finding);
             case UNMATCHED_FILTER -> command("See what there is", List.of("report"), source);
-            default -> List.of();
+            case AUDIT_GAP, LOG_ALTERED -> kind == Coverage.Kind.LOG ? verify() : List.of();
         };
     }
 
     /** Null if this source has no stories to tell. */
     public @Nullable String trace(String id) {
-        return source.isEmpty() || kind != Coverage.Kind.LOG ? null : line(List.of("trace", id), source);
+        return source.isEmpty() || (kind != Coverage.Kind.LOG && !isDeployment())
+                ? null
+                : line(List.of("trace", id), traced());
+    }
+
+    /** A deployment is read as the report read it, since all of its history may be too much, or forbidden. */
+    private List<String> traced() {
+        return isDeployment() ? joined(source, namespaces, narrowing) : source;
+    }
+
+    private List<Command> verify() {
+        return command(
+                "Compare the log with the database",
+                List.of("verify"),
+                joined(source, List.of("--db", DATABASE), namespaces));
     }
 
     private static List<String> reader(Finding finding) {
@@ -71,16 +86,13 @@ public record Commands(Coverage.Kind kind, List<String> source, List<String> cop
 
     /** Documents are printed for one collection at a time, which a plain list does not name. */
     private List<Command> recovery(String purpose, Finding finding, List<String> loser, List<String> ns) {
-        List<Command> list = export(purpose, MISSED, ns, loser, narrowing);
+        List<String> lost = joined(MISSED, ns, loser);
+        List<Command> list = export(purpose, lost);
         if (ns.isEmpty() || finding.namespaces().size() > 1) {
             return list;
         }
         List<String> documents = isDeployment() ? List.of("--documents") : List.of("--documents", DATABASE);
-        return Stream.concat(
-                        list.stream(),
-                        export("Print those documents for mongoimport", MISSED, ns, loser, narrowing, documents)
-                                .stream())
-                .toList();
+        return joined(list, export("Print those documents for mongoimport", joined(lost, documents)));
     }
 
     /** A dumped oplog is of the same kind as a live one. */
@@ -94,20 +106,12 @@ public record Commands(Coverage.Kind kind, List<String> source, List<String> cop
         }
         String id = finding.examples().get(0).toString();
         return trace(id) == null
-                ? List.of(new Command("Take the first example apart", line(List.of("inspect", id))))
-                : command("Follow the first example", List.of("trace", id), source);
+                ? List.of(new Command("Take the first example apart", line(List.of("inspect"), List.of(id))))
+                : command("Follow the first example", List.of("trace", id), traced());
     }
 
-    @SafeVarargs
-    private List<Command> export(String purpose, List<String>... options) {
-        Stream.Builder<String> words = Stream.builder();
-        for (List<String> some : options) {
-            some.forEach(words);
-        }
-        return command(
-                purpose,
-                List.of("export"),
-                Stream.concat(source.stream(), words.build()).toList());
+    private List<Command> export(String purpose, List<String> options) {
+        return command(purpose, List.of("export"), joined(source, options, narrowing));
     }
 
     private List<Command> command(String purpose, List<String> name, List<String> arguments) {
@@ -130,14 +134,17 @@ public record Commands(Coverage.Kind kind, List<String> source, List<String> cop
         return value.startsWith("-") ? List.of(name + "=" + value) : List.of(name, value);
     }
 
-    private static String line(List<String> words) {
-        return line(words, List.of());
+    private static String line(List<String> name, List<String> arguments) {
+        return Shell.line(joined(program(), name, arguments));
     }
 
-    private static String line(List<String> name, List<String> arguments) {
-        return Shell.line(Stream.of(program(), name, arguments)
-                .flatMap(Collection::stream)
-                .toList());
+    @SafeVarargs
+    private static <T> List<T> joined(List<T>... parts) {
+        List<T> all = new ArrayList<>();
+        for (List<T> part : parts) {
+            all.addAll(part);
+        }
+        return all;
     }
 
     /** As the user started it: the launcher says so, and a jar is all of its class path. */
