@@ -189,41 +189,55 @@ class LifecycleIT {
     @Tag("faults")
     @Test
     void withASmallHeapLargestBatchesTakeTurnsAndAllAreLogged() throws Exception {
-        int clients = 6;
-        ProcessBuilder command = command();
+        int collections = 3;
+        int admin = ServerProcess.freePort();
+        ProcessBuilder command = command("--admin", "127.0.0.1:" + admin);
         command.environment().put("OIDPROXY_JAVA_OPTS", "-Xmx64m");
         Endpoint proxy = start(command);
         List<BsonDocument> scattered = IntStream.range(0, 100_000)
                 .mapToObj(n -> new BsonDocument("_id", new BsonObjectId(new ObjectId("%024x".formatted(2L * n)))))
                 .toList();
-        List<byte[]> batches = IntStream.range(0, clients)
+        List<byte[]> batches = IntStream.range(0, collections)
                 .mapToObj(n ->
                         OpMsg.insert(database, "c" + n, scattered).encode(1).bytes())
                 .toList();
 
         List<CompletableFuture<Integer>> inserted = new ArrayList<>();
-        for (byte[] batch : batches) {
-            inserted.add(CompletableFuture.supplyAsync(() -> insert(proxy, batch), task -> new Thread(task).start()));
+        try (RawConnection direct = TestServers.shared().connect()) {
+            // With the server locked, all that the proxy lets through is in flight at once.
+            direct.require("admin", json("{fsync: 1, lock: true}"));
+            try {
+                for (int client = 0; client < 12; client++) {
+                    byte[] batch = batches.get(client % collections);
+                    inserted.add(CompletableFuture.supplyAsync(
+                            () -> insert(proxy, batch), task -> new Thread(task).start()));
+                }
+                await().atMost(Duration.ofMinutes(2))
+                        .until(() -> !serve.process.isAlive()
+                                || metrics(admin).contains("buffer_waiting{pool=\"large\"} 11"));
+            } finally {
+                direct.require("admin", json("{fsyncUnlock: 1}"));
+            }
         }
         assertThat(inserted)
                 .map(CompletableFuture::join)
                 .as(serve.log::toString)
-                .containsOnly(100_000);
+                .containsOnly(100_000, 0);
         serve.terminate();
 
         assertThat(serve.status()).isEqualTo(Exit.OK);
         assertThat(serve.log).anyMatch(line -> line.contains("max-buffered is lowered to 16 MB"));
-        assertThat(assertTheLogIsWhole().json().path("documents").asInt()).isEqualTo(clients * 100_000);
+        assertThat(assertTheLogIsWhole().json().path("documents").asInt()).isEqualTo(collections * 100_000);
     }
 
-    /** Returns 0 if the connection is lost. */
+    /** Returns 0 for a repeat, which stops at its first duplicate, and -1 if the connection is lost. */
     private static int insert(Endpoint proxy, byte[] batch) {
         try (RawConnection client = proxy.connect()) {
             client.socket().setSoTimeout((int) Duration.ofMinutes(5).toMillis());
             client.write(batch);
             return client.receive().body().getNumber("n").intValue();
         } catch (IOException e) {
-            return 0;
+            return -1;
         }
     }
 }
