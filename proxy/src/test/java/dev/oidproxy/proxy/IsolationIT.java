@@ -27,6 +27,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterEach;
@@ -216,16 +217,50 @@ class IsolationIT extends ProxyFixture {
         assertThat(log.text()).contains(frozen.address() + " has 16 connections");
     }
 
-    @Test
-    void aFrozenServerLosesItsClientsMemoryToOthers() throws IOException {
+    /** A document without an id is held in the proxy, which first asks the server about the collection. */
+    @ParameterizedTest
+    @ValueSource(strings = {"{_id: 1}", "{}"})
+    void aFrozenServerLosesItsClientsMemoryToOthers(String document) throws IOException {
         Admin admin = startBesideAFrozenServer("max-buffered", "32MB", "stall-timeout", "2s");
         StandardError log = closing(StandardError.capture());
-        OpMsg large = OpMsg.insert(database, "c", List.of(Documents.padded(json("{_id: 1}"), 15_000_000)));
+        OpMsg large = OpMsg.insert(database, "c", List.of(Documents.padded(json(document), 15_000_000)));
         connectTo(1).send(large);
         await().until(() -> admin.metric("buffered_bytes{pool=\"large\"}") >= 24 << 20);
 
         assertThat(connectTo(0).run(large).getNumber("n").intValue()).isOne();
         assertThat(log.text()).contains("its server reads nothing");
+    }
+
+    @Test
+    void serversThatAreUsedEvenlyMayFillEverySlot() throws IOException {
+        startBesideAFrozenServer("max-connections", "20", "max-connections-per-address", "20");
+        frozen.resume();
+        for (int i = 0; i < 20; i++) {
+            connectTo(i % 2).require("admin", PING);
+        }
+        assertThat(connectTo(0).read()).isEmpty();
+    }
+
+    @Test
+    void aNameWhoseLookupHangsHoldsUpNoOtherServer() throws IOException {
+        AtomicBoolean hangs = new AtomicBoolean();
+        CompletableFuture<Void> mended = new CompletableFuture<>();
+        Environment dns = Names.resolvedBy(host -> {
+            if (hangs.get() && host.equals("far.example.test")) {
+                mended.join();
+            }
+            return InetAddress.getAllByName("127.0.0.1");
+        });
+        String upstream = TestServers.shared().uri() + ",far.example.test:" + frozen.port();
+        proxy = closing(TestProxy.start(dns, upstream, audit, "admin", "127.0.0.1:0"));
+        closing(() -> mended.complete(null));
+        hangs.set(true);
+        for (int i = 0; i < 10; i++) {
+            connectTo(1);
+        }
+        await().until(() -> Admin.of(proxy).metric("connections_open") == 10);
+
+        connectTo(0).require("admin", PING);
     }
 
     @EnabledOnOs(OS.LINUX)

@@ -59,6 +59,7 @@ public final class Fence {
     private volatile Settings.Fence settings;
     private long lateDocuments;
     private long limitAskedAt;
+    private boolean limitKnown;
 
     /** The server offset is the slowest server's clock minus the proxy's. */
     public Fence(Settings.Fence settings, InstantSource clock, LongSupplier serverOffset) {
@@ -76,10 +77,11 @@ public final class Fence {
         coverage.change(next);
         gates.change(maxHold);
         sessions.graceIs(next.grace().toMillis());
-        // An operator who has raised max-hold expects longer transactions than a server allows by default.
-        sessions.transactionsLastAtMost(
-                maxHold > 2 * DEFAULT_TRANSACTION_LIMIT ? maxHold : endedAfter(DEFAULT_TRANSACTION_LIMIT));
-        limitAskedAt = 0;
+        if (!limitKnown) {
+            // An operator who has raised max-hold expects longer transactions than a server allows by default.
+            sessions.transactionsLastAtMost(
+                    maxHold > 2 * DEFAULT_TRANSACTION_LIMIT ? maxHold : endedAfter(DEFAULT_TRANSACTION_LIMIT));
+        }
         if (!next.namespaces().isEmpty()) {
             used.complete(null);
         }
@@ -286,6 +288,7 @@ public final class Fence {
     }
 
     public synchronized void transactionLimitIs(long seconds) {
+        limitKnown = true;
         sessions.transactionsLastAtMost(endedAfter(seconds * 1000));
     }
 

@@ -18,6 +18,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -27,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 /** Opens connections to servers. A name is looked up for each, off the event loops, so a server may move. */
 public final class Dialer implements AutoCloseable {
     private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
-    private static final int RESOLVER_THREADS = 4;
 
     public interface Resolver {
         InetAddress[] resolve(String host) throws UnknownHostException;
@@ -39,8 +40,12 @@ public final class Dialer implements AutoCloseable {
     private final DialGuard guard;
     private final Descriptors descriptors;
     private final boolean namesClients;
+
+    /** A server has one lookup at a time, on a thread of its own, so a name that hangs holds up no other. */
+    private final Map<Address, CompletableFuture<List<InetAddress>>> underWay = new ConcurrentHashMap<>();
+
     private final ExecutorService lookups =
-            Executors.newFixedThreadPool(RESOLVER_THREADS, new DefaultThreadFactory("oidproxy-dns", true));
+            Executors.newCachedThreadPool(new DefaultThreadFactory("oidproxy-dns", true));
 
     /** With {@code namesClients}, each connection begins with a header of the PROXY protocol. */
     public Dialer(
@@ -65,7 +70,7 @@ public final class Dialer implements AutoCloseable {
      * @param client null if the connection is the proxy's own
      */
     public CompletableFuture<SocketChannel> dial(Address address, EventLoop loop, @Nullable Ends client) {
-        return CompletableFuture.supplyAsync(() -> resolve(address), lookups)
+        return underWay.computeIfAbsent(address, name -> CompletableFuture.supplyAsync(() -> resolve(name), lookups))
                 .thenComposeAsync(hosts -> connect(address, hosts, loop), loop)
                 .thenComposeAsync(channel -> introduce(channel, address, client), loop)
                 .whenComplete((channel, failure) -> {
@@ -89,6 +94,8 @@ public final class Dialer implements AutoCloseable {
             return hosts;
         } catch (IOException e) {
             throw new CompletionException(e);
+        } finally {
+            underWay.remove(address);
         }
     }
 

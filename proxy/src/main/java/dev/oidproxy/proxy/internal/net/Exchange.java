@@ -73,6 +73,11 @@ public interface Exchange {
         return false;
     }
 
+    /** Whether a client's request is held until this reply comes. */
+    default boolean holdsRequest() {
+        return false;
+    }
+
     /** About how much memory it holds. */
     default long heapBytes() {
         return 0;

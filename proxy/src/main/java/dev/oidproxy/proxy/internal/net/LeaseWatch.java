@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ final class LeaseWatch {
 
     private final Channel client;
     private final Channel server;
+    private final BooleanSupplier questionOpen;
     private final Duration timeout;
     private final Consumer<String> evict;
     private final List<Watched> watched = new ArrayList<>(2);
@@ -26,8 +28,12 @@ final class LeaseWatch {
     private long unsent;
     private long serverReadAt;
 
-    /** The consumer is given the reason. */
-    LeaseWatch(Channel client, Channel server, Duration timeout, Consumer<String> evict) {
+    /**
+     * @param questionOpen whether a request is held until the server answers a question of the proxy's
+     * @param evict is given the reason
+     */
+    LeaseWatch(Channel client, Channel server, BooleanSupplier questionOpen, Duration timeout, Consumer<String> evict) {
+        this.questionOpen = questionOpen;
         this.client = client;
         this.server = server;
         this.timeout = timeout;
@@ -54,7 +60,7 @@ final class LeaseWatch {
         long now = System.nanoTime();
         long before = unsent;
         unsent = unsentTo(server);
-        if (unsent != before || unsent == 0) {
+        if (unsent != before || (unsent == 0 && !questionOpen.getAsBoolean())) {
             serverReadAt = now;
         }
         boolean wanted = watched.stream()

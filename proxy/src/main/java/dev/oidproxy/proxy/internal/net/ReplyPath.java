@@ -63,6 +63,10 @@ final class ReplyPath implements FrameReader.Sink {
         return held != null || pending.stream().anyMatch(each -> each.exchange().outlastsClient());
     }
 
+    boolean holdsRequest() {
+        return pending.stream().anyMatch(each -> each.exchange().holdsRequest());
+    }
+
     /** Gives up on every reply. */
     void stop() {
         reader.stop();

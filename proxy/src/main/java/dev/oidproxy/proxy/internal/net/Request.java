@@ -50,6 +50,10 @@ public final class Request {
     /** Keeps the requests behind this one back until it is forwarded. If the connection closes first, it is dropped. */
     public void hold(Runnable onDropped) {
         held = true;
+        Budget.Lease lease = frame.lease();
+        if (lease != null) {
+            connection.watch(lease);
+        }
         connection.holdRequests(() -> {
             frame.release();
             onDropped.run();
@@ -66,6 +70,11 @@ public final class Request {
         connection.ask(frame.header().requestId(), command, new Exchange() {
             @Override
             public boolean readsReply() {
+                return true;
+            }
+
+            @Override
+            public boolean holdsRequest() {
                 return true;
             }
 

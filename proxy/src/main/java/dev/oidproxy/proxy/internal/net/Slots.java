@@ -1,7 +1,6 @@
 package dev.oidproxy.proxy.internal.net;
 
 import dev.oidproxy.config.Settings;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntSupplier;
@@ -39,7 +38,7 @@ public final class Slots {
                     + (boundByDescriptors ? "; " + limit() : "");
         }
         int own = byServer.getOrDefault(server, 0);
-        if (taken >= most - most / 5 && servers.getAsInt() > 1 && own == Collections.max(byServer.values())) {
+        if (taken >= most - most / 5 && own >= most - most * 2 / 5 && servers.getAsInt() > 1) {
             return server + " has " + own + " connections, and the last fifth is kept for the other servers; "
                     + limit();
         }

@@ -231,6 +231,11 @@ public final class Topology implements AutoCloseable {
     private int listen(Member member) throws IOException {
         Integer known = remembered.get(member.address());
         int first = network.listen().port();
+        if (known != null && standIns.isPrinted(known) && isFixed(member.address())) {
+            clients.leave(standIns.behind(known, member));
+            standIns.printed(known, member);
+            return known;
+        }
         if (known != null && (known == first || isFixed(member.address()))) {
             return open(known, member);
         }

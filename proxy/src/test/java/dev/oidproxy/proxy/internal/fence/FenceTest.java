@@ -175,6 +175,15 @@ class FenceTest {
     }
 
     @Test
+    void aReloadKeepsOpenHoldsAndWhatTheServerSaidOfItsLimit() {
+        statement(null, TRANSACTION);
+        fence.transactionLimitIs(300);
+        second = 1095;
+        fence.change(fence.settings());
+        assertThat(boundAt(1100)).isEqualTo(1000);
+    }
+
+    @Test
     void aLongerTransactionIsWaitedForUpToTheCap() {
         Fence patient = fence(List.of(), 300);
         patient.arrived(command(NS, Kind.MISSING, null), TRANSACTION);
