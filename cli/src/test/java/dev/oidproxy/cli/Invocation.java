@@ -3,7 +3,7 @@ package dev.oidproxy.cli;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -16,10 +16,15 @@ record Invocation(int status, String out, String err) {
         return new Invocation(status, out.toString(), err.toString());
     }
 
-    /** Runs a command that a finding advises. Its words must have no space in them. */
+    /** Runs a command that a finding advises. Its words must have no quote in them. */
     static Invocation advised(JsonNode finding, int number) {
         String line = finding.get("commands").get(number).get("line").asString();
-        return of(Stream.of(line.replace("'", "").split(" ")).skip(1).toArray(String[]::new));
+        return of(Pattern.compile("'[^']*'|\\S+")
+                .matcher(line)
+                .results()
+                .skip(1)
+                .map(word -> word.group().replace("'", ""))
+                .toArray(String[]::new));
     }
 
     List<JsonNode> rows() {

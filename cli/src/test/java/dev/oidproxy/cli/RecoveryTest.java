@@ -84,6 +84,9 @@ class RecoveryTest {
                         .rows())
                 .hasSize(100);
 
+        JsonNode finding = Invocation.of("report", log, "--format", "json").finding("missed_by_reader");
+        assertThat(Invocation.advised(finding, 0).rows()).hasSize(100);
+
         Invocation wrong = Invocation.of("export", log, "--missed", "--reader", "snyc");
         assertThat(wrong.out()).isEmpty();
         assertThat(wrong.err()).contains("warning: no reader named snyc");

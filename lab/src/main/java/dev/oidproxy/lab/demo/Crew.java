@@ -45,6 +45,11 @@ final class Crew implements AutoCloseable {
         }
     }
 
+    /** Lets each end by itself. An interrupted driver leaves its transaction open, and a drop would wait a minute for it. */
+    void dismiss() {
+        threads.shutdown();
+    }
+
     @Override
     public void close() {
         threads.shutdownNow();

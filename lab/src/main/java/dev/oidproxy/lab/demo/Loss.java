@@ -43,13 +43,16 @@ final class Loss {
     static void happen(Stage stage) throws IOException {
         Loss loss = new Loss(stage);
         List<Workload.Writer> writers = loss.writers();
-        try (Crew crew = new Crew()) {
+        Crew crew = new Crew();
+        try {
             Duration duration = stage.options().duration();
             long end = System.currentTimeMillis() + duration.toMillis();
             List<Future<?>> writing = crew.start(writers, writer -> writer.writeUntil(end));
             List<Future<?>> copying = crew.start(List.of(writing), loss::copy);
             Crew.await(writing, duration.toSeconds() + PATIENCE_SECONDS);
             Crew.await(copying, PATIENCE_SECONDS);
+        } finally {
+            crew.dismiss();
         }
     }
 
