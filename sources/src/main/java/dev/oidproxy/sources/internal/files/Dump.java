@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -43,14 +44,17 @@ final class Dump implements AutoCloseable {
     private final String name;
     private final Pipeline pipeline;
     private final StoredIds ids;
+    private final Instant now;
     private final List<String> notes = new ArrayList<>();
     private @Nullable OplogDecoder oplog;
+    private @Nullable Interleaving several;
     private boolean begun;
 
-    Dump(String name, Pipeline pipeline) {
+    Dump(String name, Pipeline pipeline, Instant now) {
         this.name = name;
         this.pipeline = pipeline;
         this.ids = new StoredIds(pipeline);
+        this.now = now;
     }
 
     static boolean beginsArchive(byte[] first) {
@@ -120,6 +124,9 @@ final class Dump implements AutoCloseable {
     }
 
     void finish() {
+        if (several != null) {
+            several.giveTo(ids);
+        }
         if (oplog == null) {
             notes.addAll(StoredIds.BLIND_SPOTS);
             pipeline.covered(new Coverage(Coverage.Kind.FILE, name, null, null, List.copyOf(notes)));
@@ -132,6 +139,9 @@ final class Dump implements AutoCloseable {
 
     @Override
     public void close() {
+        if (several != null) {
+            several.close();
+        }
         if (oplog != null) {
             oplog.close();
         }
@@ -155,6 +165,9 @@ final class Dump implements AutoCloseable {
         if (namespaces.stream().anyMatch(ns -> ns.contains(".system.buckets."))) {
             notes.add("Time-series collections were left out: a dump has their buckets, not their documents.");
         }
+        if (namespaces.stream().filter(users).count() > 1) {
+            several = new Interleaving(now);
+        }
         return users;
     }
 
@@ -168,7 +181,9 @@ final class Dump implements AutoCloseable {
             return;
         }
         StoredId id = idOf(document);
-        if (id.digits() != null) {
+        if (several != null) {
+            several.add(ns, id);
+        } else if (id.digits() != null) {
             ids.objectId(ns, id.digits());
         } else {
             ids.other(ns, id.type());

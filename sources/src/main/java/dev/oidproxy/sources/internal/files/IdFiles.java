@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 
@@ -26,7 +27,7 @@ public final class IdFiles {
             if (path.equals(STANDARD_INPUT)) {
                 read(CloseShieldInputStream.wrap(System.in), "standard input", path, pipeline);
             } else if (Files.isDirectory(path)) {
-                try (Dump dump = new Dump(path.toString(), pipeline)) {
+                try (Dump dump = new Dump(path.toString(), pipeline, Instant.now())) {
                     dump.readFolder(path);
                     dump.finish();
                 }
@@ -38,7 +39,7 @@ public final class IdFiles {
 
     private static void read(InputStream raw, String name, Path path, Pipeline pipeline) throws IOException {
         try (InputStream in = unpacked(raw, name);
-                Dump dump = new Dump(name, pipeline)) {
+                Dump dump = new Dump(name, pipeline, Instant.now())) {
             byte[] first = peek(in);
             if (Dump.beginsArchive(first)) {
                 dump.readArchive(in);

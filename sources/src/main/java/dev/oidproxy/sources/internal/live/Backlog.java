@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Any number of ids that may yet be withdrawn. What memory cannot hold goes to disk. */
-final class Backlog implements AutoCloseable {
+public final class Backlog implements AutoCloseable {
     private record Item(long rank, long place, Ids ids) {}
 
     private static final class Codec implements Spool.Codec<Item> {
@@ -57,7 +57,7 @@ final class Backlog implements AutoCloseable {
     private long places;
 
     /** They come out by rank, and within one rank as they were added. */
-    void add(long rank, Ids ids) {
+    public void add(long rank, Ids ids) {
         Ids joined = last == null || last.rank() != rank ? null : last.ids().join(ids);
         last = joined == null ? new Item(rank, mark(), ids) : new Item(rank, places, joined);
     }
@@ -81,7 +81,7 @@ final class Backlog implements AutoCloseable {
     }
 
     /** Can be done once. */
-    void giveTo(Consumer<Ids> taker) {
+    public void giveTo(Consumer<Ids> taker) {
         mark();
         for (Item item = items.poll(); item != null; item = items.poll()) {
             Map.Entry<Long, Long> before = withdrawn.floorEntry(item.place());

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param first null unless they are ObjectIds
  */
-record Ids(String ns, IdType type, @Nullable Oid first, int count) {
+public record Ids(String ns, IdType type, @Nullable Oid first, int count) {
     /** Takes the value of an {@code _id}, before which the reader stands. */
     static Ids read(String ns, BsonBinaryReader reader) {
         BsonType type = reader.getCurrentBsonType();

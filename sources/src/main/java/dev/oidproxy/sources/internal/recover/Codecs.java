@@ -51,6 +51,7 @@ final class Codecs {
 
     private final class OfJudged implements Spool.Codec<Judged> {
         @Override
+        @SuppressWarnings("EnumOrdinal") // The file does not outlive the process.
         public void write(Judged item, DataOutput out) throws IOException {
             Inserted documents = item.documents();
             writeNs(item.ns(), out);

@@ -140,6 +140,7 @@ final class Claims implements Closeable {
 
     private final class Codec implements Spool.Codec<Claim> {
         @Override
+        @SuppressWarnings("EnumOrdinal") // The file does not outlive the process.
         public void write(Claim claim, DataOutput out) throws IOException {
             out.writeInt(extent(claim.ns()).number);
             out.writeInt(claim.era());

@@ -3,13 +3,19 @@ package dev.oidproxy.sources.internal.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
+import dev.oidproxy.audit.analysis.Finding;
+import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.audit.internal.lists.BadFile;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.audit.internal.pipeline.Coverage;
 import dev.oidproxy.audit.internal.pipeline.EventSink;
 import dev.oidproxy.audit.internal.pipeline.OtherIds;
 import dev.oidproxy.audit.internal.pipeline.Pipeline;
+import dev.oidproxy.audit.report.Review;
+import dev.oidproxy.audit.report.Selection;
+import dev.oidproxy.objectid.Oid;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -152,6 +158,25 @@ class IdFilesTest {
 
         Files.write(shop.resolve("a%2Fb.bson.gz"), gzip(dump()));
         assertThatThrownBy(() -> read(folder)).hasMessageContaining("are both dumps of shop.a/b");
+    }
+
+    @Test
+    void collectionsThatShareAGeneratorDoNotShowItGoingBackInTime() throws IOException {
+        Random random = new Random(6);
+        List<List<String>> collections = List.of(new ArrayList<>(), new ArrayList<>());
+        for (int i = 0; i < 20_000; i++) {
+            Oid id = Oid.of(1_700_000_000 + i / 10, 0x0a_1b2c_3d4eL, i * 1000);
+            collections.get(random.nextInt(2)).add("{_id: ObjectId('" + id + "')}");
+        }
+        Path shop = Files.createDirectory(folder.resolve("shop"));
+        Files.write(shop.resolve("a.bson"), bson(collections.get(0).toArray(String[]::new)));
+        Files.write(shop.resolve("b.bson"), bson(collections.get(1).toArray(String[]::new)));
+
+        Summary summary = Review.of(IdFiles.source(folder), Selection.ALL).summary();
+
+        assertThat(summary.findings())
+                .extracting(Finding::kind, Finding::count)
+                .containsExactly(tuple(Finding.Kind.COUNTER_WRAP, 1L));
     }
 
     private static byte[] text(String template) {
