@@ -141,6 +141,7 @@ final class ExportCommand implements Callable<Integer> {
     }
 
     /** Rows come while the source is read, so a bar would run into them on a terminal. */
+    @SuppressWarnings("SystemConsoleNull") // Java 22 to 24 always have a console, which only costs the bar.
     private void listAll(Recovery recovery, Selection selection, Listing listing) throws IOException {
         try (Progress progress = new Progress(spec.commandLine().getErr())) {
             boolean shown = !subject.isLog() && System.console() == null;

@@ -9,6 +9,7 @@ import dev.oidproxy.audit.internal.pipeline.EventSink;
 import dev.oidproxy.audit.report.HtmlReport;
 import dev.oidproxy.audit.report.JsonReport;
 import dev.oidproxy.audit.report.Report;
+import dev.oidproxy.audit.report.Review;
 import dev.oidproxy.audit.report.Selection;
 import dev.oidproxy.audit.report.TextReport;
 import dev.oidproxy.config.internal.SealKeys;
@@ -89,6 +90,12 @@ final class ReportCommand implements Callable<Integer> {
     private Report review(Selection selection) throws IOException {
         subject.check(selection);
         List<PublicKey> keys = keys();
+        if (!copy.isGiven() && subject.isLog()) {
+            // With no sink that wants every event, a window leaves most of a long log out.
+            try (Progress progress = new Progress(spec.commandLine().getErr())) {
+                return Review.ofLogs(subject.logs(), selection, progress, keys);
+            }
+        }
         if (!copy.isGiven()) {
             return subject.review(selection, selection, keys, new EventSink() {
                 @Override

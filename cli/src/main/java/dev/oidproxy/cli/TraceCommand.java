@@ -4,13 +4,16 @@ import dev.oidproxy.audit.report.Selection;
 import dev.oidproxy.audit.report.Trace;
 import dev.oidproxy.objectid.IdText;
 import dev.oidproxy.objectid.Oid;
+import dev.oidproxy.sources.internal.DatabaseUri;
 import dev.oidproxy.sources.internal.Passwords;
+import dev.oidproxy.sources.internal.verify.Presence;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -36,6 +39,9 @@ final class TraceCommand implements Callable<Integer> {
             description = "Up to " + Trace.MAX_IDS + " ObjectIds, then what to read. " + Inputs.DESCRIPTION)
     private List<String> arguments;
 
+    @Option(names = "--db", paramLabel = "URI", description = "Also say whether this deployment has the document now.")
+    private @Nullable DatabaseUri database;
+
     @Option(names = "--format", paramLabel = "text|json", description = "Text by default.")
     private ToolOutput.Format format = ToolOutput.Format.TEXT;
 
@@ -55,7 +61,10 @@ final class TraceCommand implements Callable<Integer> {
         if (ids.size() > Trace.MAX_IDS) {
             throw usage("trace takes up to " + Trace.MAX_IDS + " ids at once; `export` lists any number");
         }
-        List<Trace> traces = read(ids, Inputs.of(spec, arguments.subList(count, arguments.size()), choice));
+        List<Trace> traces = new ArrayList<>();
+        for (Trace trace : read(ids, Inputs.of(spec, arguments.subList(count, arguments.size()), choice))) {
+            traces.add(database == null ? trace : lookUp(database, trace));
+        }
         return Exit.after(() -> print(traces), traces.stream().anyMatch(Trace::missing) ? Exit.FOUND : Exit.OK);
     }
 
@@ -84,6 +93,11 @@ final class TraceCommand implements Callable<Integer> {
         }
         warnings.forEach(warning -> ExportCommand.warn(spec, warning));
         return traces;
+    }
+
+    private static Trace lookUp(DatabaseUri database, Trace trace) throws IOException {
+        Presence presence = Presence.lookUp(database, trace.id(), trace.namespaces());
+        return trace.with(new Trace.Now(presence.present(), presence.foundIn(), presence.sentence()));
     }
 
     private void print(List<Trace> traces) {

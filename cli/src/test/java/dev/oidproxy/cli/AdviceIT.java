@@ -138,7 +138,8 @@ class AdviceIT {
                 .containsExactlyInAnyOrderElementsOf(LOST);
         assertThat(ids(shell(advised(report, "List the documents at risk")))).containsAll(LOST);
         assertThat(shell(advised(report, "List the writes, with their types"))).hasLineCount(14);
-        assertThat(shell(advised(report, "Compare the log with the database"))).startsWith("No difference between the database and the 13 logged documents");
+        assertThat(shell(advised(report, "Compare the log with the database")))
+                .startsWith("No difference between the database and the 13 logged documents");
         assertThat(shell(advised(report, "Follow the first example"))).contains("000000000000000000000001", "stored");
     }
 

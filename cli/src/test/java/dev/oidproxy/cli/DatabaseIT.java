@@ -64,7 +64,8 @@ class DatabaseIT {
         set = ReplicaSet.start(1, ServerOptions.forTests().withAuth());
         set.primary().run(json("{createUser: 'ann', pwd: '%s', roles: [{role: 'read', db: 'healthy'}]}", PASSWORD));
         reader = "mongodb://ann:" + PASSWORD + "@" + set.addresses().get(0);
-        Map<String, String> settings = Map.of("upstream", set.anonymousUri(), "listen", "127.0.0.1:0", "audit-dir", log());
+        Map<String, String> settings =
+                Map.of("upstream", set.anonymousUri(), "listen", "127.0.0.1:0", "audit-dir", log());
         String login = "//" + ServerOptions.USER + ":" + ServerOptions.PASSWORD + "@";
         ExecutorService threads = Executors.newCachedThreadPool();
         try (ProxyLauncher.Running proxy = new InProcessProxy().start(settings);
@@ -108,7 +109,16 @@ class DatabaseIT {
     @ValueSource(strings = {"oplog", "change-stream", "scan"})
     void aHealthyDeploymentRaisesNoWarning(String source) {
         Invocation report = Invocation.of(
-                "report", set.uri(), "--ns", "healthy.*", "--source", source, "--fail-on", "warning", "--format", "json");
+                "report",
+                set.uri(),
+                "--ns",
+                "healthy.*",
+                "--source",
+                source,
+                "--fail-on",
+                "warning",
+                "--format",
+                "json");
 
         assertThat(report.status()).as(report.out() + report.err()).isEqualTo(Exit.OK);
         assertThat(report.json().get("documents").asLong()).isEqualTo(healthyDocuments());
@@ -118,7 +128,8 @@ class DatabaseIT {
     void aCollectionWithNoInsertInThePeriodIsNoMistypedPattern() {
         String now = Instant.now().toString();
 
-        assertThat(report(set.uri(), "--ns", "healthy.orders", "--from", now).get("findings")).isEmpty();
+        assertThat(report(set.uri(), "--ns", "healthy.orders", "--from", now).get("findings"))
+                .isEmpty();
         assertThat(report(set.uri(), "--ns", "healthy.odrers", "--from", now).findValuesAsString("kind"))
                 .contains("unmatched_filter");
     }
@@ -170,7 +181,9 @@ class DatabaseIT {
         ProcessBuilder builder = new ProcessBuilder(
                 java, "-XX:TieredStopAtLevel=1", "-cp", classes, Main.class.getName(), "report", "env:SHOP");
         builder.environment().put("SHOP", reader);
-        Process process = builder.redirectErrorStream(true).redirectOutput(output.toFile()).start();
+        Process process = builder.redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
 
         assertThat(process.waitFor(2, TimeUnit.MINUTES)).isTrue();
         assertThat(Files.readString(output)).contains("healthy.orders").doesNotContain(PASSWORD, "org.mongodb");
@@ -185,7 +198,8 @@ class DatabaseIT {
                 i -> orders.insertOne(order(clock.getAsLong() - 6, SLOW, i)),
                 i -> orders.insertOne(order(clock.getAsLong(), WRAPPING, Oid.MAX_COUNTER - 10 + i)),
                 // The clone repeats each counter value with another second.
-                i -> orders.insertMany(List.of(order(clock.getAsLong(), CLONED, i), order(clock.getAsLong() + 1, CLONED, i))),
+                i -> orders.insertMany(
+                        List.of(order(clock.getAsLong(), CLONED, i), order(clock.getAsLong() + 1, CLONED, i))),
                 i -> orders.insertOne(order(clock.getAsLong() - (i < STEP_AFTER ? 0 : 60), STEPPING, i)),
                 i -> orders.updateOne(json("{n: %d}", i), json("{$set: {a: 1}}"), new UpdateOptions().upsert(true)));
     }
@@ -200,7 +214,8 @@ class DatabaseIT {
                 i -> items.insertMany(Stream.generate(Document::new).limit(5).toList()),
                 i -> database.runCommand(json("{insert: 'orders', documents: [{}]}")),
                 i -> items.updateOne(json("{n: %d}", i), json("{$set: {a: 1}}"), new UpdateOptions().upsert(true)),
-                i -> orders.aggregate(List.of(json("{$limit: 1}"), json("{$project: {_id: 0}}"), json("{$merge: 'totals'}")))
+                i -> orders.aggregate(
+                                List.of(json("{$limit: 1}"), json("{$project: {_id: 0}}"), json("{$merge: 'totals'}")))
                         .toCollection(),
                 i -> {
                     try (ClientSession session = client.startSession()) {
@@ -224,13 +239,15 @@ class DatabaseIT {
     }
 
     private static Document order(long second, long generator, int counter) {
-        return new Document("_id", new ObjectId(Oid.of(second, generator, counter).toString()));
+        return new Document(
+                "_id", new ObjectId(Oid.of(second, generator, counter).toString()));
     }
 
     private static long healthyDocuments() {
         try (MongoClient client = set.client()) {
             return Stream.of("orders", "items", "totals")
-                    .mapToLong(name -> client.getDatabase("healthy").getCollection(name).countDocuments())
+                    .mapToLong(name ->
+                            client.getDatabase("healthy").getCollection(name).countDocuments())
                     .sum();
         }
     }
@@ -247,7 +264,8 @@ class DatabaseIT {
         return report.get("findings")
                 .valueStream()
                 .filter(finding -> FAULTS.contains(finding.get("kind").asString()))
-                .map(finding -> finding.get("kind").asString() + " " + finding.get("subject").asString())
+                .map(finding -> finding.get("kind").asString() + " "
+                        + finding.get("subject").asString())
                 .sorted()
                 .toList();
     }
@@ -255,7 +273,8 @@ class DatabaseIT {
     private static List<String> generators(JsonNode report) {
         return report.get("generators")
                 .valueStream()
-                .map(row -> row.get("generator").asString() + " " + row.get("count").asLong() + " " + row.get("wraps").asLong())
+                .map(row -> row.get("generator").asString() + " "
+                        + row.get("count").asLong() + " " + row.get("wraps").asLong())
                 .sorted()
                 .toList();
     }

@@ -54,7 +54,7 @@ class TraceTest {
         assertRefused("after the ids, name an audit directory", SLOW, RIGHT);
         assertRefused("it has 23 hex digits", SLOW, RIGHT.substring(1), log);
         assertRefused("is not an ObjectId", log, SLOW);
-        assertRefused("(hidden)@", "mongodb://me:secret@localhost/", SLOW);
+        assertRefused("(hidden)@", "mongodb://me:secret@db.invalid/", SLOW);
         Stream<String> many = IntStream.rangeClosed(0, 100).mapToObj(round -> SampleLog.slowId(round) + "");
         assertRefused("up to 100 ids", Stream.concat(many, Stream.of(log)).toArray(String[]::new));
     }

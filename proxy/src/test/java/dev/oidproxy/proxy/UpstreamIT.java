@@ -157,10 +157,13 @@ class UpstreamIT extends ProxyFixture {
     @Test
     void aRouterWithAFixedPortGetsItBackWhenItReturnsToDns() throws IOException {
         int own = router("a", "127.0.0.1", 0).port();
-        List<String> both = List.of(srv("a.example.test", own), srv("b.example.test", router("b", "127.0.0.1", 0).port()));
+        List<String> both = List.of(
+                srv("a.example.test", own),
+                srv("b.example.test", router("b", "127.0.0.1", 0).port()));
         Map<String, List<String>> dns = new ConcurrentHashMap<>(Map.of(SRV_RECORD, both));
         int fixed = ServerProcess.freePort();
-        closing(TestProxy.start(Names.withRecords(dns), SRV, audit, "member-port", "a.example.test:" + own + "=" + fixed));
+        closing(TestProxy.start(
+                Names.withRecords(dns), SRV, audit, "member-port", "a.example.test:" + own + "=" + fixed));
 
         dns.put(SRV_RECORD, both.subList(1, 2));
         await().ignoreExceptions().until(() -> whoIsAt("127.0.0.1:" + fixed).equals("b"));

@@ -92,6 +92,10 @@ final class IdFocus implements Focus {
         return id.generator() >>> PID_BITS;
     }
 
+    private static long bitOf(Oid id) {
+        return 1L << (id.generator() % Long.SIZE);
+    }
+
     private record Placed(Oid first, Run run, int line) {}
 
     private record Second(String ns, long second) {}
@@ -104,6 +108,9 @@ final class IdFocus implements Focus {
         private final Queue<Placed> recent = new ArrayDeque<>();
 
         private final NavigableSet<Oid> bounds = new TreeSet<>();
+
+        /** A bit for each generator of a bound, which spares most runs the search. */
+        private long generatorBits;
 
         InFile(IntConsumer keep) {
             this.keep = keep;
@@ -118,6 +125,7 @@ final class IdFocus implements Focus {
                 }
             } else if (event instanceof Event.Poll poll && !Arrival.hasNoGenerator(poll.bound())) {
                 bounds.add(poll.bound());
+                generatorBits |= bitOf(poll.bound());
                 if (bounds.size() > OPEN_BOUNDS) {
                     matchAll();
                 }
@@ -164,6 +172,9 @@ final class IdFocus implements Focus {
         }
 
         private void match(Placed placed) {
+            if ((generatorBits & bitOf(placed.first)) == 0) {
+                return;
+            }
             for (Oid bound = bounds.ceiling(placed.first);
                     bound != null && holds(placed.run, bound);
                     bound = bounds.higher(bound)) {

@@ -17,7 +17,8 @@ public final class Fetch {
     /** Takes {@code oplog} or {@code index}, and a connection string. Prints how many results came. */
     public static void main(String[] args) {
         try (MongoClient client = MongoClients.create(args[1]);
-                MongoCursor<RawBsonDocument> cursor = (args[0].equals("oplog") ? oplog(client) : index(client)).cursor()) {
+                MongoCursor<RawBsonDocument> cursor =
+                        (args[0].equals("oplog") ? oplog(client) : index(client)).cursor()) {
             long count = 0;
             for (; cursor.hasNext(); cursor.next()) {
                 count++;

@@ -23,7 +23,8 @@ final class Loader {
     private static final int BATCH = 1000;
 
     private final SplittableRandom random = new SplittableRandom(1);
-    private final long[] generators = random.longs(GENERATORS, 1, Oid.MAX_GENERATOR).toArray();
+    private final long[] generators =
+            random.longs(GENERATORS, 1, Oid.MAX_GENERATOR).toArray();
     private final int[] counters = random.ints(GENERATORS, 0, Oid.LAP).toArray();
     private final int run;
     private long loaded;

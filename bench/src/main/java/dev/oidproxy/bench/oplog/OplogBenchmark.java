@@ -54,11 +54,16 @@ public final class OplogBenchmark implements Callable<Integer> {
                 ServerProcess server = ServerProcess.standalone(options)) {
             directory = workspace.directory();
             server.run(json("{replSetInitiate: {_id: 'rs', members: [{_id: 0, host: '%s'}]}}", server.address()));
-            Wait.until(PATIENCE, () -> server.run(json("{isMaster: 1}")).getBoolean("ismaster").getValue());
+            Wait.until(
+                    PATIENCE,
+                    () -> server.run(json("{isMaster: 1}"))
+                            .getBoolean("ismaster")
+                            .getValue());
             System.out.printf(
                     "MongoDB %s, runs of %d, %s, medians of %d rounds with the JVM's start%n",
                     server.run(json("{buildInfo: 1}")).getString("version").getValue(), run, HEAP, rounds);
-            System.out.printf("%-7s %10s %9s %10s %6s %9s%n", "", "ids", "driver s", "oidproxy s", "ratio", "s/million");
+            System.out.printf(
+                    "%-7s %10s %9s %10s %6s %9s%n", "", "ids", "driver s", "oidproxy s", "ratio", "s/million");
             Loader loader = new Loader(run);
             boolean met = true;
             for (long size : sizes) {
@@ -114,7 +119,8 @@ public final class OplogBenchmark implements Callable<Integer> {
     private double seconds(List<String> command, Predicate<JsonNode> isRight) throws IOException, InterruptedException {
         Path out = directory.resolve("out.json");
         Path err = directory.resolve("err.txt");
-        ProcessBuilder builder = new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
+        ProcessBuilder builder =
+                new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
         builder.environment().put("OIDPROXY_JAVA_OPTS", "-Xms256m " + HEAP);
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         long start = System.nanoTime();

@@ -69,7 +69,8 @@ record TextLayout(int preamble, @Nullable Column column) {
             }
             if (IdText.parse(line).isPresent()) {
                 // An id and a comma may also be the first row of a table, with its other cells empty.
-                Optional<TextLayout> row = table(lines, at, titles, exported, name).filter(TextLayout::hasHeader);
+                Optional<TextLayout> row =
+                        table(lines, at, titles, exported, name).filter(TextLayout::hasHeader);
                 if (row.isPresent()) {
                     return row.get();
                 }
@@ -115,7 +116,8 @@ record TextLayout(int preamble, @Nullable Column column) {
     }
 
     private static boolean isRow(String line) {
-        return SEPARATORS.stream().anyMatch(separator -> firstRow(line, separator).size() > 1);
+        return SEPARATORS.stream()
+                .anyMatch(separator -> firstRow(line, separator).size() > 1);
     }
 
     private static Optional<TextLayout> table(

@@ -125,7 +125,10 @@ public final class Connection {
 
     private void attach(SocketChannel upstream) {
         ReplyPath replies = new ReplyPath(this, client, upstream, shared);
-        link = new Link(upstream, replies, new LeaseWatch(client, upstream, replies::holdsRequest, shared.stallTimeout(), this::evict));
+        link = new Link(
+                upstream,
+                replies,
+                new LeaseWatch(client, upstream, replies::holdsRequest, shared.stallTimeout(), this::evict));
         upstream.pipeline()
                 .addLast(new ChannelEvents(replies.reader(), this::throttle, () -> {}, server.toString(), warnings));
         upstream.config().setAutoRead(true);
