@@ -48,7 +48,7 @@ public final class OplogBenchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        long megabytes = 100 + (sizes[sizes.length - 1] * OPLOG_BYTES_AN_ID >> 20);
+        long megabytes = 100 + ((sizes[sizes.length - 1] * OPLOG_BYTES_AN_ID) >> 20);
         ServerOptions options = ServerOptions.defaults().with("--replSet", "rs", "--oplogSize", "" + megabytes);
         try (Workspace workspace = Workspace.create();
                 ServerProcess server = ServerProcess.standalone(options)) {
