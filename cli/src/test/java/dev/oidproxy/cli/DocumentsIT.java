@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Filters;
+import dev.oidproxy.lab.server.ServerOptions;
+import dev.oidproxy.lab.server.ServerProcess;
 import dev.oidproxy.lab.server.TestServers;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
@@ -72,10 +74,12 @@ class DocumentsIT {
 
     @Test
     void theWrongServerIsNoMassDeletion() throws IOException {
-        Invocation run = Invocation.of("export", SampleLog.write(work), "--missed", "--documents", uri);
+        try (ServerProcess empty = ServerProcess.standalone(ServerOptions.forTests())) {
+            Invocation run = Invocation.of("export", SampleLog.write(work), "--missed", "--documents", empty.uri());
 
-        assertThat(run.status()).isEqualTo(Exit.COULD_NOT_RUN);
-        assertThat(run.err()).contains("has no collection shop.orders");
+            assertThat(run.status()).isEqualTo(Exit.COULD_NOT_RUN);
+            assertThat(run.err()).contains("has no collection shop.orders");
+        }
     }
 
     @Test

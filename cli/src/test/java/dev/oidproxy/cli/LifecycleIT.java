@@ -30,6 +30,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 /** How {@code serve} starts, reloads and ends, and what it does in a process that has too little. */
 class LifecycleIT {
@@ -227,7 +228,9 @@ class LifecycleIT {
 
         assertThat(serve.status()).isEqualTo(Exit.OK);
         assertThat(serve.log).anyMatch(line -> line.contains("max-buffered is lowered to 16 MB"));
-        assertThat(assertTheLogIsWhole().json().path("documents").asInt()).isEqualTo(collections * 100_000);
+        JsonNode report = assertTheLogIsWhole().json();
+        assertThat(report.path("documents").asInt()).isEqualTo(inserted.size() * 100_000);
+        assertThat(report.at("/outcomes/stored").asInt()).isEqualTo(collections * 100_000);
     }
 
     /** Returns 0 for a repeat, which stops at its first duplicate, and -1 if the connection is lost. */

@@ -23,6 +23,11 @@ record WrapLogger(Observer next) implements Observer {
     }
 
     @Override
+    public void setAside(String ns, String generator, Oid first, int count, long time) {
+        next.setAside(ns, generator, first, count, time);
+    }
+
+    @Override
     public void suspected(String generator) {
         next.suspected(generator);
     }

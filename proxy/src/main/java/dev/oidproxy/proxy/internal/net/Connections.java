@@ -87,7 +87,7 @@ public final class Connections {
         }
         String address = NetUtil.toAddressString(ends.client().getAddress());
         String obstacle = slots.obstacle(address, server);
-        if (obstacle != null && makeRoom(address, server)) {
+        while (obstacle != null && makeRoom(address, server)) {
             obstacle = slots.obstacle(address, server);
         }
         if (obstacle != null) {
@@ -107,10 +107,11 @@ public final class Connections {
     /** Ends the oldest deserted connection that stands in this client's way. Returns whether there was one. */
     private boolean makeRoom(String address, Destination server) {
         boolean ownOnly = slots.isOverItsShare(address);
+        boolean anyHelps = slots.isFull() || !slots.isCrowdedWithout(deserted.size());
         for (Connection other : deserted) {
             if (ownOnly
                     ? other.address().host().equals(address)
-                    : slots.isFull() || other.server().equals(server)) {
+                    : anyHelps || other.server().equals(server)) {
                 remove(other);
                 other.abort();
                 return true;

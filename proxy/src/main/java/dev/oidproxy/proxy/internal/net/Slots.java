@@ -38,7 +38,7 @@ public final class Slots {
                     + (boundByDescriptors ? "; " + limit() : "");
         }
         int own = byServer.getOrDefault(server, 0);
-        if (taken >= most - most / 5 && own >= most - most * 2 / 5 && servers.getAsInt() > 1) {
+        if (isCrowdedWithout(0) && own >= most - most * 2 / 5 && servers.getAsInt() > 1) {
             return server + " has " + own + " connections, and the last fifth is kept for the other servers; "
                     + limit();
         }
@@ -53,6 +53,11 @@ public final class Slots {
 
     boolean isFull() {
         return taken >= most;
+    }
+
+    /** Whether only the last fifth would be left, had so many connections gone. */
+    boolean isCrowdedWithout(int connections) {
+        return taken - connections >= most - most / 5;
     }
 
     boolean isOverItsShare(String address) {

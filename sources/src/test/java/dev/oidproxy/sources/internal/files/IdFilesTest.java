@@ -165,7 +165,8 @@ class IdFilesTest {
         Random random = new Random(6);
         List<List<String>> collections = List.of(new ArrayList<>(), new ArrayList<>());
         for (int i = 0; i < 20_000; i++) {
-            Oid id = Oid.of(1_700_000_000 + i / 10, 0x0a_1b2c_3d4eL, i * 1000);
+            // The counter wraps between two seconds, so that no id is out of order.
+            Oid id = Oid.of(1_700_000_000 + i / 10, 0x0a_1b2c_3d4eL, Math.floorMod((i - 16_000) * 1000, Oid.LAP));
             collections.get(random.nextInt(2)).add("{_id: ObjectId('" + id + "')}");
         }
         Path shop = Files.createDirectory(folder.resolve("shop"));
