@@ -82,17 +82,18 @@ class LostHistoryIT {
     @Test
     @Tag("clusters")
     void whatHasRolledOffIsNamedOrScanned() throws Exception {
-        ServerOptions small = ServerOptions.forTests().with("--replSet", "rs", "--oplogSize", "4", "--syncdelay", "1");
+        ServerOptions small = ServerOptions.forTests().with("--replSet", "rs", "--oplogSize", "8", "--syncdelay", "1");
         try (ServerProcess server = ServerProcess.standalone(small);
                 MongoClient client = server.client()) {
             server.run(json("{replSetInitiate: {_id: 'rs', members: [{_id: 0, host: '%s'}]}}", server.address()));
             Instant began = Instant.now();
-            List<Document> old = documents(10_200);
+            List<Document> old = documents(20_200);
             await().atMost(PATIENCE)
                     .until(() -> server.run(json("{isMaster: 1}"))
                             .getBoolean("ismaster")
                             .getValue());
-            // With an oplog entry for each document, they fill more than a batch.
+            // With an oplog entry for each document, they fill more than two batches. The second, which
+            // the fail point holds, may still come from an earlier snapshot.
             server.run(json("{setParameter: 1, internalInsertMaxBatchSize: 1}"));
             client.getDatabase("shop")
                     .getCollection("old")
