@@ -21,6 +21,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import org.bson.BsonDocument;
 import org.bson.Document;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -49,6 +50,14 @@ class FailoverIT {
                 List.of("{}", "{}", "{priority: 0, tags: {use: 'reports'}}"), ServerOptions.forTests());
         client = set.client();
         fill("orders", ORDERS, new WriteConcern(3));
+        // A reading ends at the last write that its member shows, which can be behind the last that it confirmed.
+        client.getDatabase("shop").withWriteConcern(new WriteConcern(3)).createCollection("later");
+        for (ServerProcess member : set.members()) {
+            await().atMost(Duration.ofMinutes(1))
+                    .until(
+                            () -> member.run(json("{replSetGetStatus: 1}")).getDocument("optimes"),
+                            FailoverIT::isApplied);
+        }
     }
 
     @AfterAll
@@ -115,10 +124,16 @@ class FailoverIT {
         assertThat(doomed.get(2, TimeUnit.MINUTES).notes()).contains("A failover rolled back writes");
     }
 
+    private static boolean isApplied(BsonDocument times) {
+        return times.get("appliedOpTime").equals(times.get("writtenOpTime", times.get("appliedOpTime")));
+    }
+
     private static void assertWhole(Seen seen) {
         assertThat(seen.damage).isEmpty();
         assertThat(seen.notes()).doesNotContain("rolled back");
-        assertThat(seen.others.stream().mapToInt(OtherIds::count).sum()).isEqualTo(LONG_IDS);
+        assertThat(seen.others.stream().mapToInt(OtherIds::count).sum())
+                .as(seen.coverage::toString)
+                .isEqualTo(LONG_IDS);
         if (seen.coverage.kind() == Kind.SCAN) {
             assertThat(seen.ids()).containsExactlyInAnyOrderElementsOf(idsOf(ORDERS));
         } else {
