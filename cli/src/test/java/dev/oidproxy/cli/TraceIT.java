@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.bson.BsonDocument;
 import org.bson.Document;
 import org.bson.types.ObjectId;
 import org.junit.jupiter.api.AfterAll;
@@ -105,7 +106,10 @@ class TraceIT {
 
     @Test
     void theServersOwnIdIsKnownByItsGenerator() {
-        assertThat(json(byServer, set.uri()).get("origin").asString()).isEqualTo("server");
+        // MongoDB 4.2 does not tell its generator.
+        boolean told = set.primary().run(BsonDocument.parse("{isMaster: 1}")).containsKey("topologyVersion");
+
+        assertThat(json(byServer, set.uri()).get("origin").asString()).isEqualTo(told ? "server" : "");
     }
 
     @Test

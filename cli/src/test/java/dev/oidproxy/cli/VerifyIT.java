@@ -237,11 +237,11 @@ class VerifyIT {
         }
     }
 
-    /** Returns when the log's first second, of which nothing is judged, is over. */
+    /** Returns when the log's first second, of which nothing is judged, is over, and no write can be taken for one of it. */
     private ProxyLauncher.Running start(Deployment server, String mode) throws IOException {
         ProxyLauncher.Running proxy = TestCli.PROXIES.startBefore(server.uri(), log, Map.of("mode", mode));
-        long first = now();
-        await().until(() -> now() > first);
+        Instant clear = Instant.ofEpochSecond(now() + 1).plusMillis(100);
+        await().until(() -> Instant.now().isAfter(clear));
         return proxy;
     }
 

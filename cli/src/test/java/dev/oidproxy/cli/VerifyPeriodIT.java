@@ -53,6 +53,7 @@ class VerifyPeriodIT {
     private String app = "shop";
     private long fileSize = 1 << 20;
     private long seq;
+    private long microsToReply = 1000;
 
     @TempDir
     private Path log;
@@ -153,6 +154,26 @@ class VerifyPeriodIT {
                 .containsExactly(stranger.toString(), stranger.plus(1).toString(), "4", direct.toString());
         assertThat(verified.ids("present")).containsExactly(late.toString());
         assertThat(verified.notes().contains("taken to be 000000005e")).isEqualTo(!named);
+    }
+
+    @ParameterizedTest(name = "{0} writes")
+    @ValueSource(ints = {1, 3})
+    void olderIdsOfTheServerInTheFirstSecondMakeNoLaterOneABypass(int writes) throws IOException {
+        events.add(new Event.Server(at(0), "db:27017", false, MONGOD, 0));
+        store(0, MONGOD, 0, 7);
+        microsToReply = Micros.SECOND;
+        for (int second = 0; second < writes; second++) {
+            logged(second, null, 10, SERVER, STORED);
+            store(second + 1, MONGOD, 100 * (second + 1), 10);
+        }
+        Oid direct = store(8, MONGOD, 900, 1);
+        proxyRan(0, 10);
+
+        Verified verified = verify();
+
+        assertThat(verified.ids("unlogged")).containsExactly(direct.toString());
+        assertThat(verified.count("undecided")).isEqualTo(7);
+        assertThat(verified.count("absent")).isZero();
     }
 
     @Test
@@ -277,7 +298,7 @@ class VerifyPeriodIT {
 
     private void logged(int second, Run run) {
         seq++;
-        Timing timing = new Timing(seq, seq + 1, at(second), at(second) + 1000);
+        Timing timing = new Timing(seq, seq + 1, at(second), at(second) + microsToReply);
         Client sender = new Client(1, "10.0.0.1:4000", app, null, null);
         events.add(new Event.Write(
                 timing,

@@ -22,6 +22,10 @@ final class Surplus {
             List.of(Standing.STORED, Standing.UNASKED, Standing.UNCONFIRMED, Standing.HIDDEN);
     private static final List<Standing> OF_OTHERS = List.of(Standing.HIDDEN);
 
+    private interface Served {
+        void accept(long lastSecond, long count);
+    }
+
     private static final class Open {
         final Claim claim;
         long left;
@@ -38,6 +42,7 @@ final class Surplus {
     private final Selection selection;
     private final Differences.Namespace differences;
     private final Map<Standing, Queue<Open>> open = new EnumMap<>(Standing.class);
+    private final Displaced displaced = new Displaced();
 
     /** The runs of one generator in one second. */
     private final List<Claim> group = new ArrayList<>();
@@ -73,18 +78,19 @@ final class Surplus {
         moveTo(low.seconds());
         long all = group.stream().mapToLong(Claim::count).sum();
         long left = all;
-        for (Standing standing : makers.isServer(low.generator()) ? OF_SERVERS : OF_OTHERS) {
-            long taken = take(standing, left);
+        boolean server = makers.isServer(low.generator());
+        boolean judged = isWatched(low);
+        Served served = !server ? (lastSecond, count) -> {} : judged ? displaced::passOn : displaced::add;
+        for (Standing standing : server ? OF_SERVERS : OF_OTHERS) {
+            long taken = take(standing, left, served);
             left -= taken;
             if (standing == Standing.UNCONFIRMED) {
                 report(Status.PRESENT, taken, all);
             }
         }
-        if (isWatched(low)) {
-            report(Status.UNLOGGED, left, all);
-        } else {
-            differences.undecided += left;
-        }
+        long undecided = !judged ? left : server ? displaced.explain(left) : 0;
+        differences.undecided += undecided;
+        report(Status.UNLOGGED, left - undecided, all);
         group.clear();
     }
 
@@ -108,7 +114,7 @@ final class Surplus {
         }
     }
 
-    private long take(Standing standing, long wanted) {
+    private long take(Standing standing, long wanted, Served served) {
         Queue<Open> writes = queue(standing);
         long taken = 0;
         while (taken < wanted && !writes.isEmpty()) {
@@ -116,6 +122,7 @@ final class Surplus {
             long share = Math.min(write.left, wanted - taken);
             taken += share;
             write.left -= share;
+            served.accept(write.claim.high().seconds(), share);
             if (write.left == 0) {
                 writes.remove();
             }
@@ -136,6 +143,7 @@ final class Surplus {
             }
         }
         closeBefore(second);
+        displaced.moveTo(second);
     }
 
     private void closeBefore(long second) {
