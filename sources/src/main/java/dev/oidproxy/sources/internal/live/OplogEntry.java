@@ -1,5 +1,6 @@
 package dev.oidproxy.sources.internal.live;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.bson.BsonBinaryReader;
@@ -47,6 +48,7 @@ final class OplogEntry {
     @Nullable
     String renamedTo;
 
+    private final byte[] bytes;
     private long wall = Long.MIN_VALUE;
     private String op = "";
     private boolean numbered;
@@ -54,12 +56,14 @@ final class OplogEntry {
     private boolean internal;
     private @Nullable Ids id;
 
-    private OplogEntry() {}
+    private OplogEntry(byte[] bytes) {
+        this.bytes = bytes;
+    }
 
     static OplogEntry of(RawBsonDocument entry) {
-        try (BsonBinaryReader reader =
-                new BsonBinaryReader(entry.getByteBuffer().asNIO())) {
-            return read(reader, true);
+        ByteBuffer buffer = entry.getByteBuffer().asNIO();
+        try (BsonBinaryReader reader = new BsonBinaryReader(buffer)) {
+            return read(reader, buffer.array(), true);
         }
     }
 
@@ -73,8 +77,8 @@ final class OplogEntry {
         return op.equals("c") && numbered && !batch;
     }
 
-    private static OplogEntry read(BsonBinaryReader reader, boolean outermost) {
-        OplogEntry entry = new OplogEntry();
+    private static OplogEntry read(BsonBinaryReader reader, byte[] bytes, boolean outermost) {
+        OplogEntry entry = new OplogEntry(bytes);
         reader.readStartDocument();
         while (reader.readBsonType() != BsonType.END_OF_DOCUMENT) {
             entry.field(reader.readName(), reader, outermost);
@@ -160,9 +164,15 @@ final class OplogEntry {
 
     private void operations(BsonBinaryReader reader) {
         reader.readStartArray();
+        BatchPattern pattern = new BatchPattern(bytes);
         Ids run = null;
         while (reader.readBsonType() != BsonType.END_OF_DOCUMENT) {
-            Ids next = read(reader, false).id;
+            Ids next = pattern.match(reader);
+            if (next == null) {
+                int from = reader.getBsonInput().getPosition();
+                next = read(reader, bytes, false).id;
+                pattern.learn(next, from, reader.getBsonInput().getPosition());
+            }
             if (next != null) {
                 Ids joined = run == null ? null : run.join(next);
                 if (joined == null && run != null) {

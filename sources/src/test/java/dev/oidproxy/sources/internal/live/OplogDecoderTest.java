@@ -68,6 +68,24 @@ class OplogDecoderTest {
     }
 
     @Test
+    void operationsThatLookAlikeAreEachReadForThemselves() {
+        String batch = String.join(
+                ",",
+                inserts(1, 2),
+                inserts(3).replace("orders", "offers"),
+                inserts(4, 5).replace("'i'", "'d'"),
+                inserts(6, 7).replace("{op", "{fromMigrate: true, op"),
+                inserts(8, 9).replace("}}", ", ref: ObjectId('" + id(8) + "')}}"),
+                inserts(10, 11).replace("}}", "}, o2: {_id: ObjectId('" + id(10) + "')}}"));
+        command(1, 0, "applyOps: [%s]", batch);
+        decoder.finish();
+
+        assertThat(seen.ids(run -> run.ns().equals("shop.orders")))
+                .containsExactly(id(1), id(2), id(8), id(9), id(10), id(11));
+        assertThat(seen.ids(run -> run.ns().equals("shop.offers"))).containsExactly(id(3));
+    }
+
+    @Test
     void anEntryWithNoWallTimeIsPutAtTheEndOfItsSecond() {
         accept("{ts: Timestamp(9, 1), op: 'i', ns: 'shop.orders', o: {a: 1, _id: ObjectId('%s')}}".formatted(id(1)));
         decoder.finish();
