@@ -60,6 +60,7 @@ final class OplogEntry {
         this.bytes = bytes;
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // A raw document wraps its array, so positions are indexes.
     static OplogEntry of(RawBsonDocument entry) {
         ByteBuffer buffer = entry.getByteBuffer().asNIO();
         try (BsonBinaryReader reader = new BsonBinaryReader(buffer)) {
