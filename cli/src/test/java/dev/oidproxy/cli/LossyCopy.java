@@ -30,6 +30,9 @@ final class LossyCopy {
     static final long SLOW = 0x70_0000_0000L;
     static final long TRANSACTIONAL = 0x30_0000_0000L;
 
+    /** The server draws its generator at random, and its ids are lost only behind a higher one. */
+    private static final long HIGHEST = 0xff_ffff_ffffL;
+
     /** Every BSON type but those that no server stores, and the values that plain JSON would change. */
     static final String FIELDS = """
             z: {$numberInt: '1'}, a: {$numberLong: '1'}, big: {$numberLong: '9007199254740993'},
@@ -66,7 +69,7 @@ final class LossyCopy {
     }
 
     void fill() throws Exception {
-        IdGenerator right = ids(0xf0_0000_0000L, 0);
+        IdGenerator right = ids(HIGHEST, 0);
         IdGenerator slow = ids(SLOW, -5);
         IdGenerator transactional = ids(TRANSACTIONAL, 0);
         List<Writer> writers = List.of(
