@@ -142,7 +142,8 @@ public final class DatabaseUri {
     public MongoClient connect() {
         MongoClientSettings.Builder settings = MongoClientSettings.builder()
                 .applicationName("oidproxy")
-                .applyToClusterSettings(cluster -> cluster.serverSelectionTimeout(SELECTION_SECONDS, TimeUnit.SECONDS))
+                .applyToClusterSettings(cluster -> cluster.serverSelectionTimeout(SELECTION_SECONDS, TimeUnit.SECONDS)
+                        .serverSelector(new SameServer()))
                 .applyConnectionString(uri);
         SSLContext context = tls;
         if (context != null) {

@@ -87,9 +87,6 @@ final class Oplog implements History {
                         retries.progressed();
                     }
                     retries.after(e);
-                    if (reached == null && hasRolledPast(start, inserts)) {
-                        start = stamp(edge(1));
-                    }
                 }
             }
             notes.addAll(decoder.finish());
@@ -115,7 +112,9 @@ final class Oplog implements History {
                     .cursor();
         })) {
             RawBsonDocument next = feed.next();
-            if (resumed != null) {
+            if (resumed == null) {
+                checkBeginning(start, next == null ? end : stamp(OplogEntry.of(next)), inserts);
+            } else {
                 OplogEntry again = next == null ? null : OplogEntry.of(next);
                 if (again != null && again.ts == resumed.ts && again.time() == resumed.time()) {
                     next = feed.next();
@@ -133,6 +132,14 @@ final class Oplog implements History {
                     progress.accept(Stamps.fraction(start, stamp(entry), end));
                 }
             }
+        }
+    }
+
+    /** The oplog may have rolled on since its ends were asked for, or the driver may have moved to a shorter one. */
+    private void checkBeginning(BsonTimestamp start, BsonTimestamp firstRead, Inserts inserts) {
+        BsonTimestamp begins = Stamps.earlier(stamp(edge(1)), firstRead);
+        if (begins.compareTo(start) > 0) {
+            inserts.rolledOff(start, begins);
         }
     }
 

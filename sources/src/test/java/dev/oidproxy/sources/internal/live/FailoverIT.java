@@ -21,7 +21,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import org.bson.BsonDocument;
 import org.bson.Document;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -49,15 +48,9 @@ class FailoverIT {
         set = ReplicaSet.startSteady(
                 List.of("{}", "{}", "{priority: 0, tags: {use: 'reports'}}"), ServerOptions.forTests());
         client = set.client();
+        Histories.awaitWholeSecond(set);
         fill("orders", ORDERS, new WriteConcern(3));
-        // A reading ends at the last write that its member shows, which can be behind the last that it confirmed.
-        client.getDatabase("shop").withWriteConcern(new WriteConcern(3)).createCollection("later");
-        for (ServerProcess member : set.members()) {
-            await().atMost(Duration.ofMinutes(1))
-                    .until(
-                            () -> member.run(json("{replSetGetStatus: 1}")).getDocument("optimes"),
-                            FailoverIT::isApplied);
-        }
+        Histories.awaitApplied(set);
     }
 
     @AfterAll
@@ -122,10 +115,6 @@ class FailoverIT {
             assertWhole(reading.get(2, TimeUnit.MINUTES));
         }
         assertThat(doomed.get(2, TimeUnit.MINUTES).notes()).contains("A failover rolled back writes");
-    }
-
-    private static boolean isApplied(BsonDocument times) {
-        return times.get("appliedOpTime").equals(times.get("writtenOpTime", times.get("appliedOpTime")));
     }
 
     private static void assertWhole(Seen seen) {
