@@ -218,7 +218,9 @@ public sealed interface Event {
             /** An application named in {@code fence-app} read with no {@code _id} range or order. */
             NOT_BY_ID,
             /** A bad checksum, or too large to edit. */
-            NOT_EDITABLE;
+            NOT_EDITABLE,
+            /** Another member of the fleet does not fence this namespace, so its writes are not waited for. */
+            MEMBER_UNFENCED;
 
             /**
              * Whether the fence held the read and stopped waiting, as opposed to not applying at all. An open-ended read
@@ -263,4 +265,23 @@ public sealed interface Event {
 
     /** The log could not be written from {@code from} until {@code time}, and so many records are missing. */
     record Gap(long time, long from, long records, long documents) implements Event {}
+
+    /**
+     * From {@code from} until {@code time} this proxy had no lease in its fleet, so the other members' fences did not
+     * cover its writes. A period is logged when it is noticed, every few seconds and at its end, with one {@code from}.
+     */
+    record Uncovered(long time, long from) implements Event {}
+
+    /**
+     * A run of documents that {@code app} wrote through this proxy became visible below {@code bound}, which
+     * {@code member} of the fleet had already given to a reader.
+     */
+    record Late(
+            long time,
+            String ns,
+            Oid first,
+            int count,
+            Oid bound,
+            String member,
+            @Nullable String app) implements Event {}
 }

@@ -176,7 +176,17 @@ public record Finding(
         UNMATCHED_FILTER(
                 Severity.WARNING,
                 "a filter matches nothing",
-                "Correct the pattern. Letter case counts, and a namespace is database.collection.");
+                "Correct the pattern. Letter case counts, and a namespace is database.collection."),
+        FENCE_GAP(
+                Severity.WARNING,
+                "the fleet's fence did not cover a proxy",
+                "Backfill what readers missed, which the logs of all members together show. Find out why the proxy could not renew its lease, or raise --fleet-lease.",
+                (findings, limits) -> new FenceGapDetector(findings)),
+        BEHIND_FENCE(
+                Severity.WARNING,
+                "documents came behind another member's fence",
+                "Backfill what readers missed, which the logs of all members together show. Look for a slow clock or a queue in the writer, or raise --fence-lag.",
+                (findings, limits) -> new BehindFenceDetector(findings));
 
         private final Severity severity;
         private final String sentence;

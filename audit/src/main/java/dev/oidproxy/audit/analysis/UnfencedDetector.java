@@ -98,6 +98,10 @@ record UnfencedDetector(Findings findings, Map<String, Tally<Cause>> bySubject) 
                 new Explanation(
                         "could not be edited (a bad checksum, or too large)",
                         "Upgrade the reader's driver, or send a smaller query.");
+            case MEMBER_UNFENCED ->
+                new Explanation(
+                        "did not wait for a member of the fleet that does not fence this namespace",
+                        "Give all members the same --fence.");
         };
     }
 }

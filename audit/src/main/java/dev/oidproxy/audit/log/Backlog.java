@@ -95,6 +95,8 @@ final class Backlog {
             ns = read.ns();
         } else if (event instanceof Event.Drop drop) {
             ns = drop.ns();
+        } else if (event instanceof Event.Late late) {
+            ns = late.ns();
         }
         return EVENT_BYTES + (long) RUN_BYTES * event.weight() + 2L * ns.length();
     }

@@ -105,6 +105,10 @@ final class LineEncoder {
                     .time("since", gap.from())
                     .number("records", gap.records())
                     .number("documents", gap.documents());
+        } else if (event instanceof Event.Uncovered uncovered) {
+            begin("uncovered", uncovered.time()).time("since", uncovered.from());
+        } else if (event instanceof Event.Late late) {
+            late(late);
         } else if (event instanceof Event.End) {
             begin("end", event.time());
         } else {
@@ -194,6 +198,16 @@ final class LineEncoder {
             json.hex("generator", server.generator(), GENERATOR_DIGITS);
         }
         json.numberUnlessZero("clockOffsetMicros", server.clockOffset());
+    }
+
+    private void late(Event.Late late) {
+        begin("late", late.time())
+                .text("ns", late.ns())
+                .id("first", late.first())
+                .number("count", late.count())
+                .id("bound", late.bound())
+                .text("member", late.member())
+                .text("app", late.app());
     }
 
     private void session(Session session) {

@@ -26,6 +26,7 @@ final class LineFields {
     int part = 1;
     int parts = 1;
     int previousReads;
+    int count;
     long n;
     long seq;
     long low;
@@ -43,7 +44,7 @@ final class LineFields {
     @Nullable
     String time, replied, since, previousAsked, previousAnswered;
     @Nullable
-    String proxy, type, command, ns, w, session, reason, outcome, idAt, bound, renamedTo;
+    String proxy, type, command, ns, w, session, reason, outcome, idAt, bound, renamedTo, first, member;
     @Nullable
     String version, mode, idScheme, generator, address, app, driver, driverVersion, user;
 
@@ -101,6 +102,8 @@ final class LineFields {
         Event event = switch (need(type, "type")) {
             case "server" -> new Event.Server(at, need(address, "address"), mongos, generator(), clockOffsetMicros);
             case "gap" -> new Event.Gap(at, times.parse(need(since, "since")), records, documents);
+            case "uncovered" -> new Event.Uncovered(at, times.parse(need(since, "since")));
+            case "late" -> late(at);
             case "start" -> start(at, process);
             case "end" -> new Event.End(at);
             case "seal" -> null;
@@ -151,6 +154,18 @@ final class LineFields {
                         : namespaces.stream()
                                 .map(pattern -> need(pattern, "namespaces"))
                                 .toList());
+    }
+
+    private Event late(long at) {
+        check(count > 0 && count <= Oid.LAP, "a count is out of range");
+        return new Event.Late(
+                at,
+                need(ns, "ns"),
+                need(id(first), "first"),
+                count,
+                need(id(bound), "bound"),
+                need(member, "member"),
+                app);
     }
 
     private Event write(Timing timing, Client client) {

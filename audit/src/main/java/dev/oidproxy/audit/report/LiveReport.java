@@ -5,6 +5,7 @@ import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Observer;
 import dev.oidproxy.audit.internal.live.LivePage;
+import dev.oidproxy.audit.internal.live.Panel;
 import dev.oidproxy.audit.internal.pipeline.Coverage;
 import dev.oidproxy.audit.internal.pipeline.Limits;
 import java.io.IOException;
@@ -42,7 +43,7 @@ final class LiveReport implements LivePage {
     }
 
     @Override
-    public byte[] render(Analysis analysis, List<String> gaps) {
+    public byte[] render(Analysis analysis, List<String> gaps, List<Panel> panels) {
         Coverage coverage = new Coverage(
                 Coverage.Kind.LOG,
                 "live from proxy " + start.proxy(),

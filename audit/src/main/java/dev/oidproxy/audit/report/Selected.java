@@ -155,6 +155,14 @@ final class Selected implements EventSink {
         if (event instanceof Event.Unread unread) {
             return hasApp(unread.client()) && covers(unread.time());
         }
+        if (event instanceof Event.Late late) {
+            return hasPlace(late.ns(), late.time()) && apps.match(late.app() == null ? "" : late.app());
+        }
+        if (event instanceof Event.Uncovered uncovered) {
+            // A clock that was set back meanwhile puts the end before the start.
+            return selection.overlaps(
+                    Math.min(uncovered.from(), uncovered.time()), Math.max(uncovered.from(), uncovered.time()));
+        }
         return !(event instanceof Event.Gap gap) || selection.overlaps(gap.from(), gap.time());
     }
 }

@@ -36,7 +36,7 @@ class LivePageTest {
     }
 
     private String render(Analysis analysis, String... gaps) {
-        return new String(page.render(analysis, List.of(gaps)), StandardCharsets.UTF_8);
+        return new String(page.render(analysis, List.of(gaps), List.of()), StandardCharsets.UTF_8);
     }
 
     @Test

@@ -27,6 +27,9 @@ public record Commands(
 
     private static final List<String> MISSED = List.of("--missed");
 
+    /** The write is in the log of one member, and the read that passed it in that of another. */
+    private static final String FLEET_MISSED = "List what readers missed (add any other member's audit directory)";
+
     public static Commands ofLogs(List<Path> logs) {
         return new Commands(Coverage.Kind.LOG, words(logs), List.of(), List.of(), List.of());
     }
@@ -49,6 +52,8 @@ public record Commands(
         return switch (finding.kind()) {
             case MISSED_BY_READER -> recovery("List what it missed", finding, reader(finding), ns);
             case UNFENCED_READER -> export("List what it missed", joined(MISSED, ns, reader(finding)));
+            case FENCE_GAP -> export(FLEET_MISSED, joined(MISSED, namespaces));
+            case BEHIND_FENCE -> export(FLEET_MISSED, joined(MISSED, ns));
             case MISSING_FROM_COPY -> copy.isEmpty() ? List.of() : recovery("List what it lacks", finding, copy, ns);
             case OUT_OF_ORDER -> export("List the documents at risk", joined(List.of("--at-risk"), ns));
             case MIXED_ID_TYPES, HEX_STRING_ID ->

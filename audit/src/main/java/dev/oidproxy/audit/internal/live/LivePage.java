@@ -21,7 +21,8 @@ public interface LivePage {
      * The page as of now, in UTF-8.
      *
      * @param gaps a sentence for each kind of event that did not reach the analysis
+     * @param panels are shown after the findings
      * @throws TooLarge as soon as that is clear
      */
-    byte[] render(Analysis analysis, List<String> gaps);
+    byte[] render(Analysis analysis, List<String> gaps, List<Panel> panels);
 }

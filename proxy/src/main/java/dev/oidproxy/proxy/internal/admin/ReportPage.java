@@ -5,6 +5,7 @@ import dev.oidproxy.audit.internal.live.LivePage;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,7 @@ public final class ReportPage {
         this.clock = clock;
         this.render = () -> live.ask((analysis, gaps) -> {
             try {
-                return page.render(analysis, gaps);
+                return page.render(analysis, gaps, List.of());
             } finally {
                 finished = clock.instant();
             }

@@ -8,6 +8,7 @@ import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.LiveAnalysis;
 import dev.oidproxy.audit.analysis.Observer;
 import dev.oidproxy.audit.internal.live.LivePage;
+import dev.oidproxy.audit.internal.live.Panel;
 import dev.oidproxy.config.Address;
 import java.io.IOException;
 import java.net.URI;
@@ -42,7 +43,7 @@ class AdminServerTest implements LivePage {
     }
 
     @Override
-    public byte[] render(Analysis analysis, List<String> gaps) {
+    public byte[] render(Analysis analysis, List<String> gaps, List<Panel> panels) {
         int number = renderings.incrementAndGet();
         gate.join();
         if (tooLarge) {
