@@ -78,3 +78,8 @@ fence-grace: 10s
 fence-max-hold: 2m
 fence-max-wait: 10s
 fence-hold-future: false
+
+# Proxies with the same fleet share one fence; see docs/fleet.md.
+#fleet: mongodb://oidproxy@db1,db2,db3/oidproxy
+#fleet-password-file: /etc/oidproxy/fleet-password
+fleet-lease: 15s

@@ -24,6 +24,10 @@
       <artifactId>oidproxy-config</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.oidproxy</groupId>
+      <artifactId>oidproxy-sources</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
     </dependency>

@@ -29,7 +29,7 @@ class ArchitectureTest {
         "config, objectid",
         "audit, objectid",
         "sources, objectid config audit",
-        "proxy, objectid codec config audit",
+        "proxy, objectid codec config audit sources",
         // Neither codec nor proxy: a check that shared their code could hide a mistake by repeating it.
         "lab, objectid config audit",
         "cli, objectid config audit sources proxy lab"
@@ -48,11 +48,13 @@ class ArchitectureTest {
         "fence, events",
         "topology, diagnostics tls net events",
         "command, diagnostics net assign events fence topology",
-        "admin, diagnostics tls net events fence topology"
+        "fleet, diagnostics events fence topology",
+        "admin, diagnostics tls net events fence topology fleet"
     })
     void aPackageOfTheProxyUsesOnlyThoseBelowIt(String part, String below) {
         Stream<String> parts = Stream.of(below.split(" ")).map(name -> "proxy.internal." + name);
-        Stream<String> modules = Stream.of("objectid", "codec", "config", "audit");
+        Stream<String> modules =
+                Stream.of("objectid", "codec", "config", "audit", part.equals("fleet") ? "sources" : "audit");
         mayUseOnly(
                 "proxy.internal." + part,
                 Stream.concat(parts, modules)
@@ -79,10 +81,12 @@ class ArchitectureTest {
     }
 
     @Test
-    void theProxyAndWhatItIsMadeOfUseNoDriver() {
+    void onlyTheFleetBringsTheDriverIntoTheProxy() {
         noClasses()
                 .that()
                 .resideInAnyPackage(packages("objectid", "codec", "config", "audit", "proxy"))
+                .and()
+                .resideOutsideOfPackages(packages("proxy.internal.fleet"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("com.mongodb..", "org.bson..")

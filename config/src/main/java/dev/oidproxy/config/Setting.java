@@ -53,7 +53,11 @@ public enum Setting {
     FENCE_GRACE("DURATION", "10s", "How long a write with no known end still holds the fence."),
     FENCE_MAX_HOLD("DURATION", "2m", "The longest that one write may hold the fence."),
     FENCE_MAX_WAIT("DURATION", "10s", "The longest that a read may wait for the fence; 0 never waits."),
-    FENCE_HOLD_FUTURE("Hide ids dated more than fence-max-hold ahead from fenced readers until their time.");
+    FENCE_HOLD_FUTURE("Hide ids dated more than fence-max-hold ahead from fenced readers until their time."),
+
+    FLEET("URI", null, "A MongoDB database through which proxies share one fence. With a password, use the variable."),
+    FLEET_PASSWORD_FILE("FILE", null, "A file with the password of the user that --fleet names."),
+    FLEET_LEASE("DURATION", "15s", "How long this proxy counts as a member after its last word to the fleet.");
 
     static final String VARIABLE_PREFIX = "OIDPROXY_";
 
@@ -112,6 +116,6 @@ public enum Setting {
 
     /** Whether the value may hold a password, and so must not appear in a message. */
     boolean secret() {
-        return this == UPSTREAM || this == TLS_KEY_PASSWORD;
+        return this == UPSTREAM || this == FLEET || this == TLS_KEY_PASSWORD;
     }
 }

@@ -8,8 +8,23 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** All that {@code serve} can be told. */
-public record Settings(Network network, Ids ids, Audit audit, Security security, Limits limits, Fence fence) {
+/**
+ * All that {@code serve} can be told.
+ *
+ * @param fleet null if the proxy works alone
+ */
+public record Settings(
+        Network network,
+        Ids ids,
+        Audit audit,
+        Security security,
+        Limits limits,
+        Fence fence,
+        @Nullable Fleet fleet) {
+    /** For a proxy that works alone. */
+    public Settings(Network network, Ids ids, Audit audit, Security security, Limits limits, Fence fence) {
+        this(network, ids, audit, security, limits, fence, null);
+    }
 
     /**
      * @param upstream a connection string, which may hold a password
@@ -138,6 +153,9 @@ public record Settings(Network network, Ids ids, Audit audit, Security security,
                     false);
         }
     }
+
+    /** @param store a connection string, which may hold a password */
+    public record Fleet(Secret store, @Nullable Path passwordFile, Duration lease) {}
 
     /** Text that must not be printed. */
     public record Secret(String reveal) {

@@ -2,6 +2,7 @@ package dev.oidproxy.config;
 
 import dev.oidproxy.objectid.IdScheme;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -33,7 +34,13 @@ public final class SettingsLoader {
             new SettingsFile(file).read().forEach(loader.given::putIfAbsent);
         }
         return new Settings(
-                loader.network(), loader.ids(), loader.audit(), loader.security(), loader.limits(), loader.fence());
+                loader.network(),
+                loader.ids(),
+                loader.audit(),
+                loader.security(),
+                loader.limits(),
+                loader.fence(),
+                loader.fleet());
     }
 
     private Settings.Network network() {
@@ -131,6 +138,17 @@ public final class SettingsLoader {
                 value(Setting.FENCE_MAX_HOLD, Values::positiveDuration),
                 value(Setting.FENCE_MAX_WAIT, Values::duration),
                 value(Setting.FENCE_HOLD_FUTURE, Values::truth));
+    }
+
+    private Settings.@Nullable Fleet fleet() {
+        Settings.Secret store = optional(Setting.FLEET, Values::connectionString);
+        Path passwordFile = optional(Setting.FLEET_PASSWORD_FILE, Values::path);
+        Duration lease = value(Setting.FLEET_LEASE, Values::lease);
+        if (store == null && passwordFile != null) {
+            throw new SettingsException(
+                    items(Setting.FLEET_PASSWORD_FILE).get(0).place() + ": this is for a fleet, so set fleet too");
+        }
+        return store == null ? null : new Settings.Fleet(store, passwordFile, lease);
     }
 
     private List<String> namespaces(Setting setting) {

@@ -141,6 +141,15 @@ public final class Values {
         }
     }
 
+    /** A member renews its lease five times a second, so a shorter one would lapse on any busy machine. */
+    static Duration lease(String text) {
+        Duration lease = duration(text);
+        require(
+                lease.compareTo(Duration.ofSeconds(1)) >= 0 && lease.compareTo(Duration.ofMinutes(10)) <= 0,
+                "expected a time from 1s to 10m");
+        return lease;
+    }
+
     static Settings.Secret connectionString(String text) {
         require(
                 text.startsWith("mongodb://") || text.startsWith("mongodb+srv://"),

@@ -89,7 +89,8 @@ final class Reloader implements AutoCloseable {
                     running.audit(),
                     changeable(wanted.security()),
                     running.limits(),
-                    wanted.fence());
+                    wanted.fence(),
+                    running.fleet());
             readFiles(next.security());
             fence.accept(next.fence());
             List<Setting> changed = Changes.between(running, next);

@@ -23,6 +23,7 @@ public final class Changes {
         Settings.Security security = settings.security();
         Settings.Limits limits = settings.limits();
         Settings.Fence fence = settings.fence();
+        Settings.Fleet fleet = settings.fleet();
         return switch (setting) {
             case CONFIG -> null;
             case UPSTREAM -> network.upstream();
@@ -68,6 +69,9 @@ public final class Changes {
             case FENCE_MAX_HOLD -> fence.maxHold();
             case FENCE_MAX_WAIT -> fence.maxWait();
             case FENCE_HOLD_FUTURE -> fence.holdFuture();
+            case FLEET -> fleet == null ? null : fleet.store();
+            case FLEET_PASSWORD_FILE -> fleet == null ? null : fleet.passwordFile();
+            case FLEET_LEASE -> fleet == null ? null : fleet.lease();
         };
     }
 }

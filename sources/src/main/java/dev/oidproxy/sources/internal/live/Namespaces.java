@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class Namespaces {
     private static final Set<String> SERVERS_DATABASES = Set.of("admin", "config", "local", "$external");
 
-    /** With those that $out, mapReduce, a rename and queryable encryption work in. */
-    private static final Pattern SERVERS_COLLECTIONS =
-            Pattern.compile("system\\.|enxcol_\\.|tmp\\.(agg_out|mr)\\.|tmp\\w{5}\\.(rename|convertToCapped)|\\$cmd");
+    /** With those that $out, mapReduce, a rename and queryable encryption work in, and those of a fleet of proxies. */
+    private static final Pattern SERVERS_COLLECTIONS = Pattern.compile(
+            "system\\.|oidproxy_fleet_|enxcol_\\.|tmp\\.(agg_out|mr)\\.|tmp\\w{5}\\.(rename|convertToCapped)|\\$cmd");
 
     private static final int REMEMBERED = 10_000;
 
