@@ -23,13 +23,14 @@ public final class ProxyProcess implements AutoCloseable {
 
     private static final int HTTP_TIMEOUT_MILLIS = 20_000;
 
-    private final int adminPort = ServerProcess.freePort();
+    private final int adminPort;
     private final Process process;
     private final Path log;
     private final CompletableFuture<Void> logged;
     private final Thread onExit;
 
-    private ProxyProcess(List<String> flags, String javaOptions, Map<String, String> environment, Path log)
+    private ProxyProcess(
+            int adminPort, List<String> flags, String javaOptions, Map<String, String> environment, Path log)
             throws IOException {
         List<String> command = new ArrayList<>(List.of(LAUNCHER, "serve"));
         command.addAll(List.of("--admin", ServerProcess.HOST + ":" + adminPort));
@@ -38,6 +39,7 @@ public final class ProxyProcess implements AutoCloseable {
         builder.environment().putAll(environment);
         builder.environment().put("OIDPROXY_JAVA_OPTS", javaOptions);
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        this.adminPort = adminPort;
         this.log = log;
         this.process = builder.start();
         this.onExit = new Thread(this::kill);
@@ -53,7 +55,14 @@ public final class ProxyProcess implements AutoCloseable {
 
     public static ProxyProcess start(List<String> flags, String javaOptions, Map<String, String> environment, Path log)
             throws IOException {
-        ProxyProcess proxy = new ProxyProcess(flags, javaOptions, environment, log);
+        return start(ServerProcess.freePort(), flags, javaOptions, environment, log);
+    }
+
+    /** For a proxy whose health a balancer checks, and which must therefore keep its admin port. */
+    public static ProxyProcess start(
+            int adminPort, List<String> flags, String javaOptions, Map<String, String> environment, Path log)
+            throws IOException {
+        ProxyProcess proxy = new ProxyProcess(adminPort, flags, javaOptions, environment, log);
         if (!Wait.until(Duration.ofMinutes(2), () -> !proxy.isAlive() || proxy.isReady()) || !proxy.isAlive()) {
             proxy.close();
             throw new IOException("the proxy did not start:\n" + Files.readString(log));
@@ -118,6 +127,22 @@ public final class ProxyProcess implements AutoCloseable {
     public void kill() {
         process.toHandle().destroyForcibly();
         process.onExit().join();
+    }
+
+    /** Sends SIGSTOP. */
+    public void pause() throws IOException {
+        signal("STOP");
+    }
+
+    public void resume() throws IOException {
+        signal("CONT");
+    }
+
+    private void signal(String name) throws IOException {
+        Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid()).start();
+        if (kill.onExit().join().exitValue() != 0) {
+            throw new IOException("cannot send SIG" + name + " to the proxy that writes " + log);
+        }
     }
 
     /** Sends SIGTERM, and says whether the proxy ended in time. */

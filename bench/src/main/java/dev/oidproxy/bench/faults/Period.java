@@ -4,16 +4,16 @@ import dev.oidproxy.audit.Micros;
 import java.time.Instant;
 
 /** From one moment to another, inclusive, in the log's microseconds. The proxy runs on the same clock. */
-record Period(long from, long to) {
-    static long now() {
+public record Period(long from, long to) {
+    public static long now() {
         return Micros.of(Instant.now());
     }
 
-    static Period since(long from) {
+    public static Period since(long from) {
         return new Period(from, now());
     }
 
-    boolean overlaps(Period other) {
+    public boolean overlaps(Period other) {
         return from <= other.to && other.from <= to;
     }
 

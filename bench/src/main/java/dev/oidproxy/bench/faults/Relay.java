@@ -15,12 +15,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A stretch of network that can be made to fail: from ports of another loopback address to the same of 127.0.0.1. */
-final class Relay implements AutoCloseable {
+public final class Relay implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
     private static final Set<String> WRITES = Set.of("insert", "update", "bulkWrite", "commitTransaction");
 
@@ -42,9 +43,16 @@ final class Relay implements AutoCloseable {
     private final List<MockServer> listeners = new ArrayList<>();
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Trap> trap = new AtomicReference<>();
+    private final UnaryOperator<Message> editReply;
     private volatile boolean severed;
+    private volatile CompletableFuture<Boolean> flowing = CompletableFuture.completedFuture(true);
 
     Relay(String host, List<Integer> ports) throws IOException {
+        this(host, ports, UnaryOperator.identity());
+    }
+
+    public Relay(String host, List<Integer> ports, UnaryOperator<Message> editReply) throws IOException {
+        this.editReply = editReply;
         for (int port : ports) {
             ServerSocket socket = new ServerSocket(port, 128, InetAddress.getByName(host));
             listeners.add(new MockServer(socket, client -> serve(client, port)));
@@ -59,13 +67,19 @@ final class Relay implements AutoCloseable {
     }
 
     /** Resets every connection, and each new one until {@link #mend}. */
-    void sever() {
+    public void sever() {
         severed = true;
         links.forEach(Link::reset);
     }
 
-    void mend() {
+    /** Holds every message until {@link #mend}, and then delivers it, however stale. */
+    public void stall() {
+        flowing = new CompletableFuture<>();
+    }
+
+    public void mend() {
         severed = false;
+        flowing.complete(true);
     }
 
     private void serve(RawConnection client, int port) throws IOException {
@@ -90,6 +104,7 @@ final class Relay implements AutoCloseable {
     public void close() {
         listeners.forEach(MockServer::close);
         sever();
+        flowing.complete(true);
     }
 
     private final class Link {
@@ -120,6 +135,7 @@ final class Relay implements AutoCloseable {
 
         private void pass(Direction direction, RawConnection from, RawConnection to) throws IOException {
             for (Optional<Message> next = from.read(); next.isPresent(); next = from.read()) {
+                flowing.join();
                 if (direction == Direction.REQUEST) {
                     writing = WRITES.contains(next.get().body().getFirstKey());
                     if (writing) {
@@ -128,7 +144,7 @@ final class Relay implements AutoCloseable {
                 }
                 Trap set = trap.get();
                 if (set == null || set.direction() != direction || !writing || !trap.compareAndSet(set, null)) {
-                    to.send(next.get());
+                    to.send(direction == Direction.REPLY ? editReply.apply(next.get()) : next.get());
                     continue;
                 }
                 try {
