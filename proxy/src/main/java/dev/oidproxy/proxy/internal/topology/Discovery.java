@@ -83,6 +83,18 @@ public final class Discovery implements AutoCloseable {
         }
     }
 
+    /** Asks the servers, and DNS, what the deployment is now. It blocks. */
+    void refresh() {
+        if (upstream.isSrv()) {
+            lookUpSeeds();
+        }
+        try {
+            topology.adopt(answers(topology.members()));
+        } catch (IOException | RuntimeException e) {
+            warnings.about("cannot follow the deployment", e);
+        }
+    }
+
     private void lookUpSeeds() {
         try {
             follow(upstream.seeds());
@@ -92,7 +104,7 @@ public final class Discovery implements AutoCloseable {
     }
 
     /** Returns whether the seeds showed what the deployment is. */
-    private boolean follow(List<Address> addresses) throws IOException {
+    private synchronized boolean follow(List<Address> addresses) throws IOException {
         List<Member> seeds =
                 new ArrayList<>(addresses.stream().map(topology::member).toList());
         Map<Member, Hello> answers = answers(seeds);

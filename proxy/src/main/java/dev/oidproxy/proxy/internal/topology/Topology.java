@@ -11,9 +11,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -24,21 +26,13 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Gives each member a listener of its own, so that drivers go on choosing servers and failing over by themselves. */
 public final class Topology implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Topology.class);
-
-    /** A replica set has at most 50 members. This also bounds the search for a free port. */
-    private static final int MAX_MEMBERS = 256;
-
     private static final int SAVE_PATIENCE_SECONDS = 2;
 
-    private record Place(Member member, int port) {}
+    private record Fleet(FleetPorts ports, Upstream upstream, Runnable onChange) {}
 
     /** The connections that come through the listeners. */
     public interface Clients {
@@ -51,10 +45,9 @@ public final class Topology implements AutoCloseable {
     private final Settings.Network network;
     private final String advertised;
     private final Function<Address, Member> newMember;
-    private final Ports ports;
-    private final Clients clients;
+    private final PortChoice choice;
+    private final Listeners listeners;
     private final PortFile portFile;
-    private final Map<Address, Integer> remembered;
     private final ExecutorService thread =
             Executors.newSingleThreadExecutor(new DefaultThreadFactory("oidproxy-topology", true));
 
@@ -69,10 +62,11 @@ public final class Topology implements AutoCloseable {
             new ThreadPoolExecutor.DiscardOldestPolicy());
 
     /** A member has two names here if its seed is not what it calls itself. */
-    private final Map<Address, Place> places = new LinkedHashMap<>();
+    private final Map<Address, Member> names = new LinkedHashMap<>();
 
     private final Set<Address> seeds = new HashSet<>();
-    private final StandIns standIns = new StandIns();
+    private @Nullable Fleet fleet;
+    private boolean outsideReplicaSet;
     private Map<Address, Integer> saved;
     private Hello.@Nullable Term newestTerm;
     private volatile List<Member> members = List.of();
@@ -88,14 +82,32 @@ public final class Topology implements AutoCloseable {
         this.network = network;
         this.advertised = advertised;
         this.newMember = newMember;
-        this.ports = ports;
-        this.clients = clients;
         this.portFile = portFile;
         this.saved = portFile.load();
-        this.remembered = new LinkedHashMap<>(saved);
-        // A port that the settings give away, and a member that they place, are no longer as remembered.
-        remembered.values().removeAll(network.memberPorts().values());
-        remembered.putAll(network.memberPorts());
+        this.choice = new PortChoice(network, advertised, saved);
+        this.listeners = new Listeners(network.listen(), choice, ports, clients);
+    }
+
+    /**
+     * From now on ports go by a fleet's table. It comes before the first seed.
+     *
+     * @param onChange is told, under the lock, that there are new {@link #claims}
+     */
+    synchronized void join(Upstream upstream, PortTable table, Runnable onChange) {
+        fleet = new Fleet(new FleetPorts(names, choice, listeners), upstream, onChange);
+        fleet.ports().inherit(table);
+    }
+
+    synchronized Claims claims() {
+        return Objects.requireNonNull(fleet).ports().claims();
+    }
+
+    /** Moves the listeners to match a table that has taken these claims in. */
+    synchronized void agree(PortTable table, Claims told) {
+        FleetPorts ports = Objects.requireNonNull(fleet).ports();
+        ports.agree(table, told);
+        ports.follow();
+        publish();
     }
 
     /**
@@ -108,33 +120,55 @@ public final class Topology implements AutoCloseable {
         current.forEach(seed -> seeds.add(seed.address()));
         if (whole) {
             retireAllBut(Set.of());
+            seedsAreAll();
         }
+        pinLoneSeed();
         for (Member seed : current) {
             place(seed);
         }
-        for (Map.Entry<Address, Integer> known : remembered.entrySet()) {
-            Place sharing = placeAt(known.getValue());
-            if (sharing != null) {
-                places.putIfAbsent(known.getKey(), sharing);
-            } else if (!isFixed(known.getKey())) {
-                place(newMember.apply(known.getKey()));
+        for (Address known : choice.remembered()) {
+            Optional<Member> sharing = names.keySet().stream()
+                    .filter(name -> choice.sharedAPort(known, name))
+                    .findFirst()
+                    .map(names::get);
+            if (sharing.isPresent()) {
+                names.putIfAbsent(known, sharing.get());
+            } else if (!choice.isInSettings(known)) {
+                place(newMember.apply(known));
             }
         }
         publish();
     }
 
+    private void seedsAreAll() {
+        outsideReplicaSet = true;
+        if (fleet != null) {
+            fleet.ports().listOnly(seeds, fleet.upstream().isSrv());
+        }
+    }
+
+    /** An application that is given one address and discovers no other must find its server at the listening port. */
+    private void pinLoneSeed() {
+        if (fleet != null && !fleet.upstream().isSrv() && seeds.size() == 1) {
+            boolean seemsAlone = outsideReplicaSet
+                    || choice.agreed().rows().stream()
+                            .allMatch(row -> row.port() == network.listen().port());
+            boolean lone = fleet.upstream().isDirect() || (setName == null && seemsAlone);
+            choice.pin(lone ? seeds.iterator().next() : null);
+        }
+    }
+
     /** From now on the ports that are open never close, since applications have been given them. */
     synchronized void keepPorts() {
-        places.values().forEach(place -> standIns.printed(place.port(), place.member()));
+        listeners.keep();
     }
 
     /** Has a kept port whose server is gone lead to one of these. */
     synchronized void fillVacancies(Collection<Member> answering) {
-        standIns.fill(members, answering).forEach((port, before) -> {
-            // Or one driver's pool would lead to two servers.
-            clients.leave(before);
-            LOG.info("port {} now leads to {}, in place of {}", port, standIns.behind(port, before), before);
-        });
+        Set<Integer> filled = listeners.fillVacancies(answering);
+        if (fleet != null) {
+            fleet.ports().refilled(filled);
+        }
         publish();
     }
 
@@ -152,153 +186,105 @@ public final class Topology implements AutoCloseable {
                 thread);
     }
 
-    /** Returns the proxy's address for each member that the replies name. It blocks. */
+    /** Returns the proxy's address for each member, among them those that the replies name. It blocks. */
     synchronized Map<Address, Address> adopt(Map<Member, Hello> replies) throws IOException {
         // Every seed's own name comes first, or another member's reply would give it a second listener.
         replies.forEach(this::identify);
-        Map<Address, Address> announced = new HashMap<>();
         for (Hello hello : replies.values()) {
-            if (hello.setName() != null) {
-                setName = hello.setName();
-                if (hello.primary() && !hello.isStaleBeside(newestTerm)) {
-                    newestTerm = hello.term();
-                    retireAllBut(hello.members());
+            adopt(hello);
+        }
+        if (fleet != null && !replies.isEmpty() && replies.values().stream().allMatch(Hello::outsideReplicaSet)) {
+            seedsAreAll();
+            FleetPorts ports = fleet.ports();
+            replies.forEach((member, hello) -> ports.heard(member.address(), hello.generator()));
+        }
+        pinLoneSeed();
+        publish();
+        Map<Address, Address> announced = new HashMap<>();
+        names.forEach((name, member) -> announced.put(name, new Address(advertised, listeners.portOf(member))));
+        return announced;
+    }
+
+    private void adopt(Hello hello) throws IOException {
+        if (hello.setName() != null) {
+            setName = hello.setName();
+            if (hello.primary() && !hello.isStaleBeside(newestTerm)) {
+                newestTerm = hello.term();
+                retireAllBut(hello.members());
+                if (fleet != null) {
+                    fleet.ports().listOnly(hello.members(), true);
                 }
             }
-            for (Address member : hello.members()) {
-                announced.put(
-                        member,
-                        new Address(advertised, place(newMember.apply(member)).port()));
-            }
         }
-        publish();
-        return announced;
+        pinLoneSeed();
+        for (Address member : hello.members()) {
+            place(newMember.apply(member));
+        }
+        if (fleet != null) {
+            fleet.ports().list(hello.members());
+        }
     }
 
     /** A seed keeps being dialled by the name that it was given, since its own may not resolve from here. */
     private void identify(Member from, Hello hello) {
-        Place own = places.get(from.address());
+        Member own = names.get(from.address());
         Address me = hello.me();
         if (own == null || me == null || me.equals(from.address())) {
             return;
         }
         for (Address other : hello.members()) {
-            if (!other.equals(me) && own.equals(places.get(other))) {
+            if (!other.equals(me) && own.equals(names.get(other))) {
                 // The seed's name has led to two members, as that of a Kubernetes service does.
                 from.dialAs(other);
                 return;
             }
         }
-        if (!isFixed(me)) {
-            places.putIfAbsent(me, own);
+        if (!choice.isInSettings(me)) {
+            names.putIfAbsent(me, own);
         }
-    }
-
-    private boolean isFixed(Address member) {
-        return network.memberPorts().containsKey(member);
     }
 
     private void retireAllBut(Set<Address> current) {
-        Set<Place> kept = new HashSet<>();
-        places.forEach((name, place) -> {
+        Set<Member> gone = new LinkedHashSet<>(names.values());
+        names.forEach((name, member) -> {
             if (current.contains(name) || seeds.contains(name)) {
-                kept.add(place);
+                gone.remove(member);
             }
         });
-        for (Place place : new HashSet<>(places.values())) {
-            if (!kept.contains(place) && !standIns.isPrinted(place.port())) {
-                ports.close(place.port());
-                LOG.info("{} has left the deployment; port {} is closed", place.member(), place.port());
-            }
-        }
-        places.values().retainAll(kept);
-        remembered.keySet().removeIf(name -> !places.containsKey(name) && !seeds.contains(name) && !isFixed(name));
+        gone.forEach(listeners::remove);
+        names.values().removeAll(gone);
+        choice.forget(name -> !names.containsKey(name) && !seeds.contains(name));
     }
 
-    private Place place(Member member) throws IOException {
-        Place place = places.get(member.address());
-        if (place == null) {
-            if (places.size() >= MAX_MEMBERS) {
-                throw new IOException("the deployment has more than " + MAX_MEMBERS + " members");
-            }
-            place = new Place(member, listen(member));
-            places.put(member.address(), place);
-            LOG.info("listening on {} for {}", new Address(network.listen().host(), place.port()), member);
+    private void place(Member member) throws IOException {
+        if (names.containsKey(member.address())) {
+            return;
         }
-        return place;
-    }
-
-    private int listen(Member member) throws IOException {
-        Integer known = remembered.get(member.address());
-        int first = network.listen().port();
-        if (known != null && standIns.isPrinted(known) && isFixed(member.address())) {
-            clients.leave(standIns.behind(known, member));
-            standIns.printed(known, member);
-            return known;
+        if (names.size() >= PortChoice.MAX_MEMBERS) {
+            throw new IOException("the deployment has more than " + PortChoice.MAX_MEMBERS + " members");
         }
-        if (known != null && (known == first || isFixed(member.address()))) {
-            return open(known, member);
-        }
-        if (first == 0
-                || (known == null
-                        && placeAt(first) == null
-                        && !standIns.isPrinted(first)
-                        && !remembered.containsValue(first))) {
-            return open(first, member);
-        }
-        IntStream unclaimed = IntStream.rangeClosed(first + 1, Math.min(first + MAX_MEMBERS, 65_535))
-                .filter(port -> !remembered.containsValue(port) && !isTaken(port, member));
-        IOException failure = new IOException("no port after " + first + " is free for " + member);
-        for (int port : IntStream.concat(known == null ? IntStream.empty() : IntStream.of(known), unclaimed)
-                .toArray()) {
-            try {
-                return open(port, member);
-            } catch (IOException e) {
-                failure = e;
-            }
-        }
-        throw failure;
-    }
-
-    private int open(int port, Member member) throws IOException {
-        return ports.open(
-                port,
-                member,
-                client -> clients.accept(
-                        client, standIns.behind(client.localAddress().getPort(), member)));
-    }
-
-    /** A member on this machine may be down just now, and will want its own port back. */
-    private boolean isTaken(int port, Member newcomer) {
-        return placeAt(port) != null
-                || standIns.isPrinted(port)
-                || isLocal(newcomer.address(), port)
-                || places.keySet().stream().anyMatch(member -> isLocal(member, port));
-    }
-
-    private boolean isLocal(Address member, int port) {
-        return member.port() == port
-                && List.of("localhost", "127.0.0.1", "::1", advertised).contains(member.host());
-    }
-
-    private @Nullable Place placeAt(int port) {
-        return places.values().stream()
-                .filter(place -> place.port() == port)
-                .findFirst()
-                .orElse(null);
+        Set<Address> servers = new HashSet<>(names.keySet());
+        servers.add(member.address());
+        listeners.add(member, servers);
+        names.put(member.address(), member);
     }
 
     private void publish() {
+        if (fleet != null && fleet.ports().takeNews()) {
+            // A seed whose own name has only now been heard goes to its port without waiting for the store.
+            fleet.ports().follow();
+            fleet.onChange().run();
+        }
         Map<Address, Integer> current = new HashMap<>();
         // After a restart each mongos is to have the port under which applications know it.
-        boolean routers = setName == null && !standIns.isEmpty();
-        places.forEach((name, place) -> {
-            Integer port = routers ? standIns.portOf(place.member()) : Integer.valueOf(place.port());
+        boolean routers = setName == null && listeners.keepsAny();
+        names.forEach((name, member) -> {
+            Integer port = routers ? listeners.keptPortOf(member) : Integer.valueOf(listeners.portOf(member));
             if (port != null) {
                 current.put(name, port);
             }
         });
-        members = places.values().stream().map(Place::member).distinct().toList();
+        members = names.values().stream().distinct().toList();
         if (!current.equals(saved)) {
             // A lone server always has the listening port.
             if (current.size() > 1 || saved.size() > 1) {
@@ -310,8 +296,12 @@ public final class Topology implements AutoCloseable {
 
     /** The member that has a listener under this name, else a new one that has none yet. */
     public synchronized Member member(Address name) {
-        Place place = places.get(name);
-        return place == null ? newMember.apply(name) : place.member();
+        Member member = names.get(name);
+        return member == null ? newMember.apply(name) : member;
+    }
+
+    synchronized boolean knows(Address name) {
+        return names.containsKey(name);
     }
 
     public List<Member> members() {
@@ -331,9 +321,7 @@ public final class Topology implements AutoCloseable {
     /** The addresses that clients use, that of the listening port first. Ports that the system picked stay in the order of their members. */
     public synchronized List<Address> addresses() {
         int first = network.listen().port();
-        return places.values().stream()
-                .map(Place::port)
-                .distinct()
+        return listeners.ownPorts().stream()
                 .sorted(Comparator.comparing(port -> first == 0 || port == first ? 0 : port))
                 .map(port -> new Address(advertised, port))
                 .toList();
