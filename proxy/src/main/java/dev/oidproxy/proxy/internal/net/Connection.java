@@ -52,6 +52,8 @@ public final class Connection {
     private boolean closing;
     private boolean blocked;
     private boolean serverSpoke;
+    private boolean repliesPaused;
+    private volatile boolean monitor;
 
     private record Link(SocketChannel upstream, ReplyPath replies, LeaseWatch leases) {}
 
@@ -131,6 +133,7 @@ public final class Connection {
                 new LeaseWatch(client, upstream, replies::holdsRequest, shared.stallTimeout(), this::evict));
         upstream.pipeline()
                 .addLast(new ChannelEvents(replies.reader(), this::throttle, () -> {}, server.toString(), warnings));
+        replies.reader().setBlocked(repliesPaused && client.isActive());
         upstream.config().setAutoRead(true);
         if (upstream.isActive()) {
             requests.resume();
@@ -142,6 +145,9 @@ public final class Connection {
     /** Sends a client's request. Its exchange ends at once if no reply will come. */
     public void forward(Frame frame, boolean expectsReply, boolean mayStream, Exchange exchange) {
         Link open = link();
+        if (!exchange.delaysShutdown()) {
+            monitor = true;
+        }
         if (expectsReply) {
             open.replies().expect(frame.header().requestId(), mayStream, exchange);
         } else {
@@ -248,8 +254,21 @@ public final class Connection {
 
     private void clientWritable() {
         if (link != null) {
-            link.replies().reader().setBlocked(client.isActive() && !client.isWritable());
+            link.replies().reader().setBlocked(client.isActive() && (repliesPaused || !client.isWritable()));
         }
+    }
+
+    /** Whether a driver watches its server over it, and so notices at once when it closes. */
+    boolean isMonitor() {
+        return monitor;
+    }
+
+    /** Requests still go to the server. May be called from any thread. */
+    void pauseReplies(boolean paused) {
+        client.eventLoop().execute(() -> {
+            repliesPaused = paused;
+            clientWritable();
+        });
     }
 
     private void clientEnded() {

@@ -10,7 +10,9 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The open connections: admits new ones up to the limits, and ends them all at a shutdown. */
 public final class Connections {
     private static final Duration ABORT_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration LONGEST_HAND_OVER = Duration.ofSeconds(2);
 
     private final Slots slots;
     private final ProxyProtocol balancers;
@@ -36,6 +39,7 @@ public final class Connections {
     private long accepted;
     private long refused;
     private boolean draining;
+    private boolean repliesPaused;
 
     public Connections(
             Slots slots, ProxyProtocol balancers, Tls tls, Connection.Shared shared, Descriptors descriptors) {
@@ -101,6 +105,9 @@ public final class Connections {
         Connection connection = new Connection(client, ++accepted, ends, server, shared, handler);
         slots.take(address, server);
         open.add(connection);
+        if (repliesPaused) {
+            connection.pauseReplies(true);
+        }
         return connection;
     }
 
@@ -157,6 +164,41 @@ public final class Connections {
     /** Ends the connections to a server, each as soon as nothing is under way on it. */
     public void leave(Destination server) {
         open.stream().filter(each -> each.server().equals(server)).forEach(Connection::drain);
+    }
+
+    /**
+     * Has drivers move to another proxy behind the same balancer, with no failed request. It blocks for a fifth of the
+     * drain timeout, and two seconds at most.
+     *
+     * <p>Merely closing a connection fails the next request on it, and no driver retries a {@code getMore}. A driver
+     * whose monitor is closed drops that server's connections by itself, each once its request is answered. But until
+     * the monitor is back it fails every {@code getMore}, so meanwhile its threads are kept waiting for their replies.
+     */
+    public void handOver(Runnable stopListening, Duration drainTimeout) {
+        if (open.stream().noneMatch(Connection::isMonitor)) {
+            return;
+        }
+        Duration quarter = Collections.min(List.of(drainTimeout.dividedBy(5), LONGEST_HAND_OVER))
+                .dividedBy(4);
+        pauseReplies(true);
+        // Each busy thread sends its next request.
+        awaitClosed(quarter);
+        // Not earlier, or a thread would go on over a new connection to another proxy.
+        stopListening.run();
+        synchronized (this) {
+            draining = true;
+        }
+        open.stream().filter(Connection::isMonitor).forEach(Connection::abort);
+        // Some drivers wait half a second before they connect again.
+        awaitClosed(quarter.multipliedBy(2));
+        pauseReplies(false);
+        // A connection that was still logging in is used once more.
+        awaitClosed(quarter);
+    }
+
+    private synchronized void pauseReplies(boolean paused) {
+        repliesPaused = paused;
+        open.forEach(connection -> connection.pauseReplies(paused));
     }
 
     /** Blocks until all are closed. Returns how many had to be cut at the deadline. */
