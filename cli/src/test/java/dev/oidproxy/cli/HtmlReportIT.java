@@ -7,9 +7,15 @@ import static dev.oidproxy.cli.BusyLog.CLONE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.analysis.Analysis;
+import dev.oidproxy.audit.internal.live.LivePage;
+import dev.oidproxy.audit.internal.live.Panel;
+import dev.oidproxy.audit.report.Review;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -388,6 +394,38 @@ class HtmlReportIT {
 
         assertThat(browser.run("return [document.title, document.images.length, document.scripts.length]"))
                 .isEqualTo(List.of("oidproxy report", 0L, 3L));
+    }
+
+    @Test
+    void aLivePageShowsItsPanelsAsTextAfterTheFindings() throws IOException {
+        String name = SampleLog.HOSTILE;
+        List<List<String>> rows = IntStream.range(0, 30)
+                .mapToObj(i -> List.of("member-" + (char) ('z' - i % 26) + i, "healthy"))
+                .toList();
+        Event.Start start = new Event.Start(0, "a1b2c3d4", "1", "assign", "standard", 1);
+        LivePage live = Review.live(start, directory, InstantSource.system());
+        List<Panel> panels = List.of(
+                new Panel("Members", List.of("Thirty members.", "All are well."), List.of("Member", "Health"), rows),
+                new Panel("Holds", List.of("Nothing is held."), List.of("Namespace"), List.of()),
+                new Panel(name, List.of(name), List.of(name, "Missing"), List.of(List.of(name))));
+        Path page = directory.resolve("live.html");
+
+        browser.open(Files.write(page, live.render(new Analysis(live.observer()), List.of(), panels)));
+
+        assertThat(browser.texts("h2")).containsSequence("Findings", "Members", "Holds");
+        assertThat(browser.texts(".panel > p")).startsWith("Thirty members.", "All are well.", "Nothing is held.");
+        assertThat(browser.texts(".panel table")).hasSize(2);
+        assertThat(browser.texts(".panel td")).startsWith("member-z0", "healthy");
+        browser.one(".panel .sort", "Member").click();
+        assertThat(browser.texts(".panel td")).startsWith("member-a25", "healthy");
+        browser.one(".panel button", "Show more").click();
+        assertThat(browser.texts(".panel td")).filteredOn("healthy"::equals).hasSize(30);
+        assertThat(browser.texts(".panel :is(h2, p, th, td)"))
+                .filteredOn(text -> text.contains("</script><img src=x") && text.contains("\\u202e"))
+                .hasSize(4);
+        assertThat(browser.run("return document.images.length")).isEqualTo(0L);
+        browser.open(page, 390, "dark");
+        assertThat(browser.overflowing()).doesNotContain("html.");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.report;
 
+import dev.oidproxy.audit.internal.live.Panel;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
@@ -46,6 +47,10 @@ public final class HtmlReport {
     private HtmlReport() {}
 
     public static void write(Report report, Writer out) throws IOException {
+        write(report, List.of(), out);
+    }
+
+    static void write(Report report, List<Panel> panels, Writer out) throws IOException {
         String library =
                 "/*! uPlot\n" + resource(UPLOT + "LICENSE") + "\n*/\n" + resource(UPLOT + "dist/uPlot.iife.min.js");
         StringBuilder joined = new StringBuilder();
@@ -61,7 +66,7 @@ public final class HtmlReport {
             JsonReport.MAPPER
                     .writer()
                     .without(SerializationFeature.INDENT_OUTPUT, SerializationFeature.WRAP_EXCEPTIONS)
-                    .writeValue(new WithinScript(out), PageData.of(report));
+                    .writeValue(new WithinScript(out), PageData.of(report, panels));
         } catch (JacksonIOException e) {
             throw e.getCause();
         }

@@ -22,8 +22,8 @@ import org.apache.commons.io.output.ThresholdingOutputStream;
 /** A report from the tables that the proxy keeps anyway, so that its cost does not grow with the log. */
 final class LiveReport implements LivePage {
     private static final List<String> BLIND_SPOTS = List.of(
-            "This page has only what passed this proxy since it started. The report command, given the audit"
-                    + " directory, also covers earlier runs and other proxies, and checks the seals.",
+            "This page reviews only the writes and reads that passed this proxy since it started. The report command,"
+                    + " given their audit directories, also covers earlier runs and other proxies, and checks the seals.",
             "The last few seconds, and writes that still wait for a commit or a retry, are not fully judged yet.");
 
     private final Plots plots = new Plots(Limits.LIVE);
@@ -56,10 +56,10 @@ final class LiveReport implements LivePage {
                 new Report.Reading(Selection.ALL, coverage, true, plots, null),
                 List.of(log.toString()));
         // Gaps go into the verdict, which would otherwise be an all-clear for events that were never seen.
-        return html(report.with(List.of(), gaps));
+        return html(report.with(List.of(), gaps), panels);
     }
 
-    private static byte[] html(Report report) {
+    private static byte[] html(Report report, List<Panel> panels) {
         ByteArrayOutputStream page = new ByteArrayOutputStream();
         OutputStream bounded = new ThresholdingOutputStream(
                 MAX_BYTES,
@@ -68,7 +68,7 @@ final class LiveReport implements LivePage {
                 },
                 out -> page);
         try {
-            HtmlReport.write(report, new OutputStreamWriter(bounded, StandardCharsets.UTF_8));
+            HtmlReport.write(report, panels, new OutputStreamWriter(bounded, StandardCharsets.UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -5,6 +5,7 @@ import dev.oidproxy.audit.Origin;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.analysis.Finding;
 import dev.oidproxy.audit.analysis.Summary;
+import dev.oidproxy.audit.internal.live.Panel;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.audit.log.Sealing;
 import java.util.Arrays;
@@ -39,6 +40,7 @@ record PageData(
         Map<Outcome, Long> outcomes,
         List<Finding> findings,
         List<Finding.Kind> logKinds,
+        List<Panel> panels,
         List<Namespace> namespaces,
         List<Generator> generators,
         @Nullable String trace,
@@ -63,7 +65,7 @@ record PageData(
     record Generator(
             @JsonUnwrapped Summary.GeneratorRow row, List<String> namespaces, GeneratorSamples.@Nullable Plot plot) {}
 
-    static PageData of(Report report) {
+    static PageData of(Report report, List<Panel> panels) {
         Summary summary = report.summary();
         Verdict verdict = report.judged();
         List<Finding> findings = Verdict.lossesFirst(report);
@@ -85,6 +87,7 @@ record PageData(
                 Arrays.stream(Finding.Kind.values())
                         .filter(Finding.Kind::concernsTheLog)
                         .toList(),
+                panels,
                 namespaces(report),
                 generators(report),
                 report.traceCommand(TRACE_ID),

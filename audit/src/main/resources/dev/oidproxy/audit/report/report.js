@@ -94,6 +94,14 @@ function findingsSection() {
     data.findings.length === 0 && make('p.muted', data.documents === 0 ? 'Nothing was reviewed, so nothing could be found.' : 'None in what was reviewed.')];
 }
 
+/** What the running proxy says of itself. No filter applies. */
+function panelsSection() {
+  return data.panels.map(({ title, notes, columns, rows }) => make('section.panel',
+    make('h2', title),
+    notes.map(note => make('p', unbroken(note))),
+    rows.length > 0 && table(title, columns.map((heading, i) => ({ title: heading, value: row => row[i] ?? '' })), rows)));
+}
+
 const isOrderKnown = row => row.order === 'kept' || row.order === 'mixed';
 const lateShare = row => (isOrderKnown(row) ? row.late / row.compared : null);
 const missedOf = row => row.missed && row.missed.certain + row.missed.possible;
@@ -255,7 +263,7 @@ addEventListener('keydown', event => {
 });
 
 fill(document.querySelector('main'),
-  verdict(), totals(), controls(), sections.map(([element]) => element),
+  verdict(), totals(), controls(), sections.map(([element]) => [element, element.id === 'findings' && panelsSection()]),
   data.seals && make('section', { id: 'seals' }, make('h2', 'Seals'), make('p.muted', unbroken(data.seals))),
   data.documents > 0 && make('footer.muted.small',
     'Drag across a chart to zoom in, and click a point to open its id. On the keyboard, / goes to the search; in a chart, ',
