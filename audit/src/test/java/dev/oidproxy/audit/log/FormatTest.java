@@ -31,6 +31,8 @@ import tools.jackson.databind.json.JsonMapper;
 class FormatTest {
     private static final Path SAMPLE =
             Path.of("src/test/resources/format-1/audit-20261012T011453Z-a1b2c3d4-000001.jsonl");
+    private static final Path FLEET_SAMPLE =
+            Path.of("src/test/resources/format-1-fleet").resolve(SAMPLE.getFileName());
 
     @TempDir
     Path directory;
@@ -54,6 +56,22 @@ class FormatTest {
         }
         Path written = directory.resolve(SAMPLE.getFileName());
         assertThat(withoutSeals(written)).isEqualTo(Files.readAllLines(SAMPLE));
+    }
+
+    @Test
+    void theRecordsOfAFleetAreWrittenAndReadAsInTheirSample() throws IOException {
+        List<Event> events = List.of(
+                new Event.Uncovered(T0 + 2_000_000, T0 + 1_000_000),
+                new Event.Late(T0 + 3_000_000, "shop.orders", Events.id(1), 3, Events.id(9), "east", "checkout"),
+                new Event.Late(T0 + 4_000_000, "shop.orders", Events.id(5), 1, Events.id(9), "west", null),
+                new Event.Unfenced(timing(1), Events.SHOP, "shop.orders", Event.Unfenced.Cause.MEMBER_UNFENCED));
+        try (AuditLog log = Logs.open(directory, "a1b2c3d4", Logs.LARGE)) {
+            events.forEach(log::append);
+        }
+
+        assertThat(withoutSeals(directory.resolve(SAMPLE.getFileName()))).isEqualTo(Files.readAllLines(FLEET_SAMPLE));
+        assertThat(Logs.read(FLEET_SAMPLE).events()).containsSequence(events);
+        assertThat(Logs.read(FLEET_SAMPLE).damage()).isEmpty();
     }
 
     private static List<String> withoutSeals(Path file) throws IOException {
@@ -94,7 +112,9 @@ class FormatTest {
     @Test
     void aFieldNameAlwaysHasOneJsonType() throws IOException {
         Map<String, Object> types = new HashMap<>();
-        for (String line : Files.readAllLines(SAMPLE)) {
+        List<String> lines = new ArrayList<>(Files.readAllLines(SAMPLE));
+        lines.addAll(Files.readAllLines(FLEET_SAMPLE));
+        for (String line : lines) {
             JsonNode record = JsonMapper.shared().readTree(line);
             Stream.concat(Stream.of(record), record.path("ids").valueStream())
                     .flatMap(JsonNode::propertyStream)
