@@ -229,6 +229,10 @@ public final class Analysis implements EventSink {
         misses.advance(time);
     }
 
+    FleetClones joinFleet(long seed) {
+        return new FleetClones(generators, seed);
+    }
+
     String totals() {
         String byOrigin = origins.total() == 0 ? "" : " (" + Words.tally(origins.toMap(), Text::label) + ")";
         return Words.count(origins.total(), "document") + byOrigin + ", " + Words.count(order.inversions(), "inversion")

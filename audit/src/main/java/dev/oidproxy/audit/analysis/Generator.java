@@ -11,6 +11,8 @@ import dev.oidproxy.audit.internal.generator.ClockSteps;
 import dev.oidproxy.audit.internal.generator.CounterFront;
 import dev.oidproxy.audit.internal.generator.CounterTracks;
 import dev.oidproxy.audit.internal.generator.SeenIds;
+import dev.oidproxy.audit.internal.generator.Sketch;
+import dev.oidproxy.audit.internal.generator.Trail;
 import dev.oidproxy.audit.internal.pipeline.Arrival;
 import dev.oidproxy.objectid.Oid;
 import java.time.Instant;
@@ -23,11 +25,21 @@ import org.jspecify.annotations.Nullable;
 
 /** One source of ids: who sent them, and what its counter and clock did. */
 final class Generator {
+    private static final String SAME_COUNTER = "used the same counter values in different seconds, with no lap between";
+    private static final String TWO_COUNTERS = "ran two counters through the same seconds";
+
+    /** A member's name comes from the fleet's store. */
+    private static final int MEMBER_NAME = 200;
+
     final String name;
     final CounterFront front;
     Origin origin;
     long count;
     boolean stepped;
+
+    /** Only in a fleet, and only for a client's generator. */
+    @Nullable
+    Trail trail;
 
     private final Findings findings;
     private final Observer observer;
@@ -35,6 +47,7 @@ final class Generator {
     private final List<String> apps = new ArrayList<>(1);
     private final List<String> drivers = new ArrayList<>(1);
     private final List<String> hosts = new ArrayList<>(1);
+    private final List<String> members = new ArrayList<>(0);
     private Arrival latest;
 
     /** Made at the second arrival, since random ids give a generator each. */
@@ -83,6 +96,29 @@ final class Generator {
         }
         if (ids.timed()) {
             twinned(watching.tracks().twins());
+        }
+    }
+
+    void extendTrail(Arrival ids) {
+        if (Arrival.hasNoGenerator(ids.first())) {
+            return;
+        }
+        if (trail == null) {
+            trail = new Trail(ids);
+        } else if (trail.generator() == ids.first().generator()) {
+            // Otherwise its bytes are drawn anew for each id, and no other member knows it by these.
+            trail.add(ids);
+        }
+    }
+
+    /** Counts once for each member, however often that member's digest shows it. */
+    void clonedBehind(String member, Sketch.Sign sign, List<Oid> examples, long time) {
+        int known = members.size();
+        FindingBuilder.note(members, member.substring(0, Math.min(member.length(), MEMBER_NAME)));
+        if (members.size() > known) {
+            FindingBuilder finding = cloneFinding(sign == Sketch.Sign.SAME_COUNTER ? SAME_COUNTER : TWO_COUNTERS);
+            examples.forEach(example -> finding.add(0, time, example, null));
+            finding.add(1, time, examples.isEmpty() ? latest.first() : null, null);
         }
     }
 
@@ -236,15 +272,15 @@ final class Generator {
     }
 
     private void clashed(Arrival ids, Oid earlier, int clashes) {
-        FindingBuilder finding = cloneFinding("used the same counter values in different seconds, with no lap between");
+        FindingBuilder finding = cloneFinding(SAME_COUNTER);
         finding.add(clashes, ids.time(), earlier, ids.client());
         finding.add(0, ids.time(), new Oid(ids.second(), earlier.tail()), null);
     }
 
     private void twinned(CounterTracks.@Nullable Twins twins) {
         if (twins != null && !cloned && !merged) {
-            FindingBuilder finding = cloneFinding(
-                    "ran two counters through the same seconds, " + Words.number(twins.distance()) + " values apart");
+            FindingBuilder finding =
+                    cloneFinding(TWO_COUNTERS + ", " + Words.number(twins.distance()) + " values apart");
             finding.add(twins.ids(), latest.time(), null, latest.client());
             twins.examples().forEach(example -> finding.add(0, latest.time(), example, null));
         }
@@ -252,18 +288,25 @@ final class Generator {
 
     private FindingBuilder cloneFinding(String sign) {
         cloned = true;
-        String text = "More than one process has the state of %s: it " + sign + ".";
-        FindingBuilder finding = findings.of(
-                Finding.Kind.CLONED_GENERATOR,
-                name,
-                count -> new Evidence(
-                        "Several processes share " + described() + ", so their ids can collide",
-                        text.formatted(described()),
-                        Map.of("generator", name)));
+        FindingBuilder finding = findings.of(Finding.Kind.CLONED_GENERATOR, name, count -> cloneEvidence(sign));
         observer.suspected(name);
         finding.in(latest.ns());
         apps.forEach(finding::concerns);
         return finding;
+    }
+
+    private Evidence cloneEvidence(String sign) {
+        String headline = "Several processes share " + described() + ", so their ids can collide";
+        String text = "More than one process has the state of " + described() + ": it " + sign + ".";
+        if (members.isEmpty()) {
+            return new Evidence(headline, text, Map.of("generator", name));
+        }
+        String elsewhere = " Its ids also pass through the fleet's member" + (members.size() == 1 ? " " : "s ")
+                + String.join(", ", members);
+        return new Evidence(
+                headline + "." + elsewhere,
+                text + elsewhere + ".",
+                Map.of("generator", name, "members", List.copyOf(members)));
     }
 
     /** The shortest name by which its owner knows it. */

@@ -27,9 +27,10 @@ import org.jspecify.annotations.Nullable;
 final class GeneratorDetector implements Detector {
     private static final int REDRAWING = 64;
 
+    final SeenIds seen;
+
     private final Findings findings;
     private final Limits limits;
-    private final SeenIds seen;
     private final Observer observer;
     private final LegacyLayout legacy;
     private final RecentMap<Long, Generator> regulars;
@@ -38,6 +39,7 @@ final class GeneratorDetector implements Detector {
     private final RecentMap<Long, Origin> makers;
     private @Nullable Generator latest;
     private boolean latestWereRepeats;
+    private boolean keepsTrails;
     private long forgotten;
     private long forgottenIds;
     private long wraps;
@@ -66,6 +68,11 @@ final class GeneratorDetector implements Detector {
                         .add(1, start.time(), null, null);
             }
         }
+    }
+
+    /** Only a member of a fleet has a use for them. */
+    void keepTrails() {
+        keepsTrails = true;
     }
 
     boolean isServer(long generator) {
@@ -111,6 +118,8 @@ final class GeneratorDetector implements Detector {
         }
         if (maker != null) {
             generator.origin = maker;
+        } else if (keepsTrails && ids.origin() == Origin.CLIENT && !latestWereRepeats) {
+            generator.extendTrail(ids);
         }
         latest = generator;
     }
@@ -148,7 +157,7 @@ final class GeneratorDetector implements Detector {
         return notes;
     }
 
-    private Stream<Generator> all() {
+    Stream<Generator> all() {
         return Stream.of(regulars.values(), newcomers.values(), redrawingByHost.values())
                 .flatMap(Collection::stream);
     }

@@ -14,6 +14,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -21,8 +22,10 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +40,7 @@ public final class LiveAnalysis implements AutoCloseable {
     private static final int BACKLOG = 65_536;
 
     private static final long PAUSE_MILLIS = 200;
+    private static final int TURNS_PER_DIGEST = 5;
     private static final long TOTALS_EVERY = 60 * Micros.SECOND;
 
     private final InstantSource clock;
@@ -48,15 +52,22 @@ public final class LiveAnalysis implements AutoCloseable {
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread thread = new Thread(this::run, "oidproxy-analysis");
     private volatile Map<Finding.Kind, Long> counts = Map.of();
+    private final AtomicReference<@Nullable Map<String, byte[]>> othersDigests = new AtomicReference<>();
+    private volatile boolean inFleet;
+    private volatile byte[] digest = {};
 
     private final Analysis analysis;
     private final Pipeline pipeline;
     private final ArrivalOrder order;
+    private final long ownGenerator;
+    private @Nullable FleetClones fleet;
+    private long turns;
     private int announced;
     private long totalsDue;
     private String lastTotals;
 
-    private LiveAnalysis(
+    /** Its thread is not started, so that a test can take the {@link #turn}s in simulated time. */
+    LiveAnalysis(
             Event.Start start,
             InstantSource clock,
             Function<Finding, List<Finding.Command>> commands,
@@ -66,6 +77,7 @@ public final class LiveAnalysis implements AutoCloseable {
         this.analysis = new Analysis(Limits.LIVE, new WrapLogger(observer));
         this.pipeline = new Pipeline(Limits.LIVE, analysis);
         this.order = new ArrivalOrder(Limits.LIVE.held(), event -> pipeline.entry(new Entry(start.proxy(), event)));
+        this.ownGenerator = start.generator();
         this.totalsDue = start.time() + TOTALS_EVERY;
         this.lastTotals = analysis.totals();
         analysis.other(new Entry(start.proxy(), start));
@@ -104,13 +116,27 @@ public final class LiveAnalysis implements AutoCloseable {
         }
     }
 
-    /** This proxy's summary of the generators that it saw lately, for {@link #compare} elsewhere. It never blocks. */
+    /**
+     * This proxy's summary of the clients' generators that it saw in the last 90 seconds, for {@link #compare} in the
+     * other members of a fleet. It is renewed about once a second, has at most 4,096 bytes, and is empty if there is
+     * nothing to tell. Ids count from the first call on. From any thread; it never blocks.
+     */
     public byte[] digest() {
-        return new byte[0];
+        inFleet = true;
+        return digest.clone();
     }
 
-    /** Takes the latest {@link #digest} of each other member of the fleet, by its name. It never blocks. */
-    public void compare(Map<String, byte[]> digestsByMember) {}
+    /**
+     * Raises {@code cloned_generator}, within about a second, if a generator seen here has a clone behind another member.
+     * Digests that cannot be read are ignored. From any thread; it never blocks.
+     *
+     * @param digestsByMember the latest {@link #digest} of every other member, at least once a minute. All belong in one
+     *     call, since what a third member saw can explain what two others did.
+     */
+    public void compare(Map<String, byte[]> digestsByMember) {
+        inFleet = true;
+        othersDigests.set(new TreeMap<>(digestsByMember));
+    }
 
     /** How many events came while the backlog was full. */
     public long dropped() {
@@ -158,10 +184,7 @@ public final class LiveAnalysis implements AutoCloseable {
     private void run() {
         try {
             while (!closing.await(PAUSE_MILLIS, TimeUnit.MILLISECONDS)) {
-                catchUp();
-                for (int due = questions.size(); due > 0; due--) {
-                    questions.remove().run();
-                }
+                turn();
             }
             catchUp();
             order.drain();
@@ -174,6 +197,29 @@ public final class LiveAnalysis implements AutoCloseable {
         } catch (RuntimeException e) {
             LOG.error("the live analysis has stopped; the audit log is still written, and `report` can review it", e);
         }
+    }
+
+    void turn() {
+        if (inFleet && fleet == null) {
+            fleet = analysis.joinFleet(ownGenerator);
+        }
+        catchUp();
+        if (fleet != null && ++turns % TURNS_PER_DIGEST == 0) {
+            exchange(fleet);
+        }
+        for (int due = questions.size(); due > 0; due--) {
+            questions.remove().run();
+        }
+    }
+
+    private void exchange(FleetClones clones) {
+        long now = Micros.of(clock.instant());
+        Map<String, byte[]> others = othersDigests.getAndSet(null);
+        if (others != null) {
+            clones.compare(others, now);
+            publish();
+        }
+        digest = clones.digest(now);
     }
 
     private void catchUp() {

@@ -76,6 +76,11 @@ public final class SeenIds {
         return sameSecond != 0;
     }
 
+    /** An id with this one's generator and counter and another second, unless this very id was seen. */
+    public @Nullable Oid clash(Oid id) {
+        return contains(id) ? null : clash;
+    }
+
     public boolean isEmpty() {
         return used == 0;
     }
