@@ -28,6 +28,7 @@ public final class Main {
             TraceCommand.class,
             ExportCommand.class,
             VerifyCommand.class,
+            FleetCommand.class,
             InspectCommand.class,
             RangeCommand.class,
             OddsCommand.class,

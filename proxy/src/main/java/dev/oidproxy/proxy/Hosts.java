@@ -1,5 +1,6 @@
 package dev.oidproxy.proxy;
 
+import dev.oidproxy.config.Address;
 import dev.oidproxy.config.Settings;
 import dev.oidproxy.proxy.internal.diagnostics.Failures;
 import java.io.IOException;
@@ -23,6 +24,15 @@ final class Hosts {
             return network.advertise();
         }
         return listening.isAnyLocalAddress() ? own() : network.listen().host();
+    }
+
+    /** For people to know a fleet's member by. */
+    static String ownAddress(Address listen) {
+        try {
+            return new Address(own(), listen.port()).toString();
+        } catch (IOException e) {
+            return listen.toString();
+        }
     }
 
     static String own() throws IOException {

@@ -71,6 +71,7 @@ public final class ProxyServer implements AutoCloseable {
     private final CommandRouter router;
     private final Discovery discovery;
     private final Reloader reloader;
+    private final Fencing fencing;
     private @Nullable AdminServer admin;
 
     /**
@@ -97,7 +98,6 @@ public final class ProxyServer implements AutoCloseable {
         this.settings = settings;
         this.stops = stops;
         Settings.Network network = settings.network();
-        InstantSource clock = environment.clock();
         upstream = readUpstream(environment);
         checkCompressors();
         List<String> tlsFiles = Reloader.stamps(settings.security(), upstream);
@@ -107,21 +107,26 @@ public final class ProxyServer implements AutoCloseable {
         connections = sockets.connections;
         EventLoopGroup loops = sockets.transport.loops();
 
+        fencing = new Fencing(settings, environment.clock(), this::topology);
+        stops.push(fencing::disconnect);
+        fencing.connect();
+        InstantSource clock = fencing.clock();
+        Fence fence = fencing.fence;
         IdGenerator generator = generator(environment);
         Event.Start start = startEvent(generator, environment);
         log = openLog(start, clock);
         stops.push(log::close);
-        Watch watch = Watch.start(start, settings, clock);
+        Watch watch = Watch.start(start, settings, clock, fencing::fleet);
         LiveAnalysis analysis = watch.analysis();
         stops.push(analysis::close);
 
         logListener = new LogListener(log, settings.audit(), Loop::afterTurn);
         LogScope scope = new LogScope(settings.audit().namespaces(), logListener);
         WriteCounts counts = new WriteCounts();
-        Fence fence = new Fence(settings.fence(), clock, this::slowestClockOffsetMillis);
         EventStream events = new EventStream(List.of(scope, analysis::offer, counts, new FenceListener(fence)), clock);
 
-        // Again, since the event loops must end before the log does.
+        stops.push(fencing::close);
+        // Again, since the event loops must end before the fence and the log do.
         stops.push(sockets::close);
         topology = new Topology(
                 network,
@@ -131,6 +136,7 @@ public final class ProxyServer implements AutoCloseable {
                 clients(),
                 portFile());
         stops.push(topology::close);
+        fencing.start(start, events, analysis, this::trouble);
 
         FencedReaders fencedReaders = new FencedReaders(fence, clock);
         CollectionKinds kinds = new CollectionKinds(clock);
@@ -144,7 +150,7 @@ public final class ProxyServer implements AutoCloseable {
             fence.change(next);
             warnOfUnmatchedLater(fence, loops);
         };
-        reloader = new Reloader(settings, tlsFiles, tls, upstream, refence, clock);
+        reloader = new Reloader(settings, tlsFiles, tls, upstream, refence, environment.clock());
         stops.push(reloader::close);
 
         if (network.admin() != null) {
@@ -155,7 +161,8 @@ public final class ProxyServer implements AutoCloseable {
             metrics.watch(sockets.descriptors);
             metrics.watch(tls, reloader::failures);
             fence.whenUsed(() -> metrics.watch(fence, fencedReaders));
-            admin = new AdminServer(network.admin(), metrics, this::whyNotReady, watch.page());
+            Optional.ofNullable(fencing.fleet()).ifPresent(metrics::watch);
+            admin = new AdminServer(network.admin(), metrics, this::whyNotReady, watch.page(), fencing.fleet());
             stops.push(admin::close);
         }
         stops.push(this::drain);
@@ -188,8 +195,8 @@ public final class ProxyServer implements AutoCloseable {
         return topology.members().size();
     }
 
-    private long slowestClockOffsetMillis() {
-        return topology.slowestClockOffsetMillis();
+    private Topology topology() {
+        return topology;
     }
 
     private IdGenerator generator(Environment environment) throws IOException {
@@ -199,12 +206,12 @@ public final class ProxyServer implements AutoCloseable {
                         Hosts.own(), ProcessHandle.current().pid())
                 : environment.random().nextLong();
         int counter = Objects.requireNonNullElseGet(ids.counterStart(), environment.random()::nextInt);
-        return new IdGenerator(ids.scheme(), bytes, counter, environment.clock());
+        return new IdGenerator(ids.scheme(), bytes, counter, fencing.clock());
     }
 
     private Event.Start startEvent(IdGenerator generator, Environment environment) {
         return new Event.Start(
-                Micros.of(environment.clock().instant()),
+                Micros.of(fencing.clock().instant()),
                 HexFormat.of().toHexDigits(environment.random().nextLong(), 12),
                 Objects.requireNonNullElse(ProxyServer.class.getPackage().getImplementationVersion(), "development"),
                 Text.label(settings.ids().mode()),
@@ -265,6 +272,14 @@ public final class ProxyServer implements AutoCloseable {
                     String.join(" or ", missing),
                     System.getProperty("java.io.tmpdir"));
         }
+    }
+
+    /** What a fleet is told. Unlike {@link #whyNotReady}, it asks no server. */
+    private Optional<String> trouble() {
+        if (connections.isDraining()) {
+            return Optional.of("stopping");
+        }
+        return log.healthy() ? Optional.empty() : Optional.of("the audit log cannot be written");
     }
 
     private Optional<String> whyNotReady() {

@@ -7,8 +7,10 @@ import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import dev.oidproxy.config.internal.UriTls;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -116,6 +118,10 @@ public final class DatabaseUri {
         }
     }
 
+    public List<String> hosts() {
+        return uri.getHosts();
+    }
+
     /** The database in its path, if any. */
     public @Nullable String database() {
         return uri.getDatabase();
@@ -140,6 +146,11 @@ public final class DatabaseUri {
 
     /** For a client that outlives one call; its exceptions go through {@link #failure}. */
     public MongoClient connect() {
+        return connect(settings -> {});
+    }
+
+    /** @param overrides has the last word, after the connection string */
+    public MongoClient connect(Consumer<MongoClientSettings.Builder> overrides) {
         MongoClientSettings.Builder settings = MongoClientSettings.builder()
                 .applicationName("oidproxy")
                 .applyToClusterSettings(cluster -> cluster.serverSelectionTimeout(SELECTION_SECONDS, TimeUnit.SECONDS)
@@ -150,6 +161,7 @@ public final class DatabaseUri {
             settings.applyToSslSettings(
                     ssl -> ssl.enabled(true).context(context).invalidHostNameAllowed(!checkHostName));
         }
+        overrides.accept(settings);
         return MongoClients.create(settings.build());
     }
 

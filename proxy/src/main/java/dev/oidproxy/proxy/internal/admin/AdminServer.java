@@ -4,6 +4,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.oidproxy.audit.internal.live.LivePage;
 import dev.oidproxy.config.Address;
+import dev.oidproxy.proxy.internal.fleet.Fleet;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -37,6 +38,7 @@ public final class AdminServer implements AutoCloseable {
     private final Metrics metrics;
     private final Supplier<Optional<String>> whyNotReady;
     private final @Nullable ReportPage report;
+    private final @Nullable Fleet fleet;
     private final ExecutorService threads =
             Executors.newFixedThreadPool(THREADS, new DefaultThreadFactory("oidproxy-admin", true));
 
@@ -49,11 +51,19 @@ public final class AdminServer implements AutoCloseable {
             new ArrayBlockingQueue<>(REPORTS_WAITING),
             new DefaultThreadFactory("oidproxy-admin-report", true));
 
-    /** @param report null if the live report is not to be shown */
+    /**
+     * @param report null if the live report is not to be shown
+     * @param fleet null if the proxy works alone
+     */
     public AdminServer(
-            Address address, Metrics metrics, Supplier<Optional<String>> whyNotReady, @Nullable ReportPage report)
+            Address address,
+            Metrics metrics,
+            Supplier<Optional<String>> whyNotReady,
+            @Nullable ReportPage report,
+            @Nullable Fleet fleet)
             throws IOException {
         this.report = report;
+        this.fleet = fleet;
         this.metrics = metrics;
         this.whyNotReady = whyNotReady;
         // Seconds; without it, a few half-sent requests would occupy every thread.
@@ -82,17 +92,38 @@ public final class AdminServer implements AutoCloseable {
     private void handle(HttpExchange exchange) throws IOException {
         switch (exchange.getRequestURI().getPath()) {
             case "/metrics" -> answer(exchange, 200, metrics.scrape());
-            case "/healthz" -> answer(exchange, 200, "ok\n");
+            case "/healthz" -> answer(exchange, 200, "ok\n" + fleetTrouble());
             case "/readyz" -> {
                 Optional<String> obstacle = whyNotReady.get();
-                answer(exchange, obstacle.isEmpty() ? 200 : 503, obstacle.orElse("ready") + "\n");
+                answer(exchange, obstacle.isEmpty() ? 200 : 503, obstacle.orElse("ready") + "\n" + fleetTrouble());
             }
             case "/report" -> queueReport(exchange);
+            case "/fleet" -> sendFleet(exchange);
             default ->
                 answer(
                         exchange,
                         404,
                         "try /metrics, /healthz" + (report == null ? " or /readyz\n" : ", /readyz or /report\n"));
+        }
+    }
+
+    /** It fails no check: all members lose the store at once, and a balancer would then have none left. */
+    private String fleetTrouble() {
+        return fleet == null
+                ? ""
+                : fleet.trouble().map(trouble -> trouble + "\n").orElse("");
+    }
+
+    private void sendFleet(HttpExchange exchange) throws IOException {
+        if (fleet == null) {
+            answer(exchange, 404, "this proxy works alone; the setting fleet makes it a member\n");
+        } else if (report == null) {
+            answer(
+                    exchange,
+                    404,
+                    "this page names namespaces and applications, so it needs the setting admin-report\n");
+        } else {
+            answer(exchange, 200, fleet.status().toText());
         }
     }
 

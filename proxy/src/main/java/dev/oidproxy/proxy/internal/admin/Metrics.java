@@ -10,6 +10,8 @@ import dev.oidproxy.audit.log.AuditLog;
 import dev.oidproxy.proxy.internal.diagnostics.Descriptors;
 import dev.oidproxy.proxy.internal.fence.Fence;
 import dev.oidproxy.proxy.internal.fence.FencedReaders;
+import dev.oidproxy.proxy.internal.fence.FleetMember;
+import dev.oidproxy.proxy.internal.fleet.Fleet;
 import dev.oidproxy.proxy.internal.net.Budget;
 import dev.oidproxy.proxy.internal.net.Budgets;
 import dev.oidproxy.proxy.internal.net.Connections;
@@ -87,6 +89,20 @@ public final class Metrics {
         for (Event.Unfenced.Cause cause : Event.Unfenced.Cause.values()) {
             String result = cause.gaveUp() ? "gave_up" : "unfenced";
             counter("fence.reads", help, () -> reads.unprotected(cause), "result", result, "reason", Text.label(cause));
+        }
+    }
+
+    public void watch(Fleet fleet) {
+        gauge(
+                "fleet.healthy",
+                "1 while the fleet's store can be used",
+                () -> fleet.trouble().isEmpty() ? 1 : 0);
+        gauge("fleet.lease", "1 while this proxy has its lease", () -> fleet.hasLease() ? 1 : 0);
+        counter("fleet.lease.lapses", "Periods without a lease", fleet::lapses);
+        counter("fleet.store.failures", "Exchanges with the store that failed", fleet::failures);
+        gauge("fleet.differing.members", "Live members with other fence settings", fleet::differing);
+        for (FleetMember.State state : FleetMember.State.values()) {
+            gauge("fleet.members", "Runs in the store", () -> fleet.members(state), "health", Text.label(state));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.oidproxy.proxy.internal.admin;
 
 import dev.oidproxy.audit.analysis.LiveAnalysis;
 import dev.oidproxy.audit.internal.live.LivePage;
+import dev.oidproxy.audit.internal.live.Panel;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -19,11 +20,11 @@ public final class ReportPage {
     private @Nullable Future<byte[]> latest;
     private volatile Instant finished = Instant.EPOCH;
 
-    ReportPage(LiveAnalysis live, LivePage page, InstantSource clock) {
+    ReportPage(LiveAnalysis live, LivePage page, InstantSource clock, Supplier<List<Panel>> panels) {
         this.clock = clock;
         this.render = () -> live.ask((analysis, gaps) -> {
             try {
-                return page.render(analysis, gaps, List.of());
+                return page.render(analysis, gaps, panels.get());
             } finally {
                 finished = clock.instant();
             }

@@ -86,8 +86,13 @@ public final class EventStream {
         publish(open(), 1, (timing, index) -> event.apply(timing));
     }
 
-    public void publishNow(Event.Server server) {
-        tell(server);
+    /** For an event that is about no request. */
+    public void publishNow(Event event) {
+        tell(event);
+    }
+
+    public void primaryChanged() {
+        listeners.forEach(Listener::primaryChanged);
     }
 
     private synchronized void tell(Event event) {

@@ -26,4 +26,7 @@ public interface Listener {
 
     /** The write never reached the server, so it leaves no record. */
     default void abandoned(PendingWrite write) {}
+
+    /** A server has become primary, or has ceased to be. */
+    default void primaryChanged() {}
 }

@@ -46,6 +46,9 @@ public final class LogScope implements Listener {
             String target = drop.renamedTo();
             return drop.wholeDatabase() || logged.test(drop.ns()) || (target != null && logged.test(target));
         }
+        if (event instanceof Event.Late late) {
+            return logged.test(late.ns());
+        }
         return !(event instanceof Event.Unfenced read) || logged.test(read.ns());
     }
 

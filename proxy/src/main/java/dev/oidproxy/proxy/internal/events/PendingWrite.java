@@ -40,6 +40,10 @@ public final class PendingWrite implements Pending {
         return write;
     }
 
+    public Client client() {
+        return client;
+    }
+
     public WriteCommand command() {
         return command;
     }

@@ -11,11 +11,15 @@ import dev.oidproxy.codec.WriteCommand;
 import dev.oidproxy.config.Settings;
 import dev.oidproxy.objectid.Oid;
 import dev.oidproxy.proxy.internal.fence.Gate.Hold;
+import dev.oidproxy.proxy.internal.fence.Standing.Held;
+import dev.oidproxy.proxy.internal.fence.Standing.Why;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
@@ -26,8 +30,10 @@ import org.jspecify.annotations.Nullable;
  * bound may be lower than need be, but no write that has arrived will ever appear below it, within {@code maxHold}.
  */
 public final class Fence {
-    private static final long DEFAULT_TRANSACTION_LIMIT = 60_000;
     private static final long LIMIT_ASKED_EVERY = 60_000;
+
+    /** How long drivers wait for a server by default. */
+    private static final long DRIVERS_WAIT = 30_000;
 
     /** Errors of a server that is not primary. Before 4.4 they carry no label, and drivers retry them all the same. */
     private static final Set<Integer> NOT_PRIMARY = Set.of(10107, 13435, 13436);
@@ -39,11 +45,13 @@ public final class Fence {
     static final class Claim {
         private final WriteCommand command;
         private final @Nullable Session session;
+        private final @Nullable String app;
         private final long arrived;
         private final List<Hold> holds = new ArrayList<>(2);
         private boolean ownedByTransaction;
 
-        private Claim(WriteCommand command, @Nullable Session session, long arrived) {
+        private Claim(WriteCommand command, @Nullable Session session, @Nullable String app, long arrived) {
+            this.app = app;
             this.command = command;
             this.session = session;
             this.arrived = arrived;
@@ -54,15 +62,25 @@ public final class Fence {
     private final InstantSource clock;
     private final LongSupplier serverOffset;
     private final Gates gates;
-    private final SessionHolds sessions = new SessionHolds();
+    private final SessionHolds sessions;
+    private final GeneralHolds general = new GeneralHolds();
+    private final @Nullable FleetSide fleet;
     private final CompletableFuture<Void> used = new CompletableFuture<>();
     private volatile Settings.Fence settings;
     private long lateDocuments;
     private long limitAskedAt;
-    private boolean limitKnown;
+    private long transactionLimit;
+    private boolean uncleanHadTransactions;
 
     /** The server offset is the slowest server's clock minus the proxy's. */
     public Fence(Settings.Fence settings, InstantSource clock, LongSupplier serverOffset) {
+        this(settings, clock, serverOffset, false);
+    }
+
+    /** @param inFleet whether the bound must also wait for what {@link #follow} tells */
+    public Fence(Settings.Fence settings, InstantSource clock, LongSupplier serverOffset, boolean inFleet) {
+        this.sessions = new SessionHolds(inFleet);
+        this.fleet = inFleet ? new FleetSide() : null;
         this.settings = settings;
         this.clock = clock;
         this.serverOffset = serverOffset;
@@ -77,11 +95,7 @@ public final class Fence {
         coverage.change(next);
         gates.change(maxHold);
         sessions.graceIs(next.grace().toMillis());
-        if (!limitKnown) {
-            // An operator who has raised max-hold expects longer transactions than a server allows by default.
-            sessions.transactionsLastAtMost(
-                    maxHold > 2 * DEFAULT_TRANSACTION_LIMIT ? maxHold : endedAfter(DEFAULT_TRANSACTION_LIMIT));
-        }
+        sessions.transactionsLastAtMost(Transactions.longest(transactionLimit, next));
         if (!next.namespaces().isEmpty()) {
             used.complete(null);
         }
@@ -100,18 +114,13 @@ public final class Fence {
         used.thenRun(action);
     }
 
-    /** A server looks for expired transactions every half limit, but at most each second and at least each minute. */
-    private static long endedAfter(long limit) {
-        return limit + Math.min(Math.max(limit / 2, 1000), 60_000) + 1000;
-    }
-
     public Coverage coverage() {
         return coverage;
     }
 
     /** Null if the write concerns no fenced namespace. */
-    public synchronized @Nullable Claim arrived(WriteCommand command, @Nullable Session session) {
-        Claim claim = new Claim(command, session, clock.millis());
+    public synchronized @Nullable Claim arrived(WriteCommand command, @Nullable Session session, @Nullable String app) {
+        Claim claim = new Claim(command, session, app, clock.millis());
         boolean bringsIds = hold(claim, null);
         if (claim.holds.isEmpty()) {
             return null;
@@ -141,7 +150,7 @@ public final class Fence {
             bringsIds |= id != null;
         }
         lowest.forEach((namespace, second) ->
-                gates.heldBy(namespace).forEach(gate -> claim.holds.add(gate.hold(second, claim.arrived))));
+                gates.heldBy(namespace).forEach(gate -> claim.holds.add(gate.hold(second, claim.app, claim.arrived))));
         return bringsIds;
     }
 
@@ -211,9 +220,9 @@ public final class Fence {
             unconfirmed |= run.outcome() == Outcome.UNCONFIRMED;
             Oid id = run.first() != null ? run.first() : hiddenUpsert(claim, record.ns(), run);
             if (id != null && run.outcome() != Outcome.FAILED && !run.retried()) {
-                countIfLate(claim, record.ns(), id, run);
+                countIfLate(claim, record, id, run, now);
                 if (run.origin() != Origin.PROXY && run.origin() != Origin.SERVER) {
-                    held.forEach(gate -> gate.sawAge(ageOf(id, claim), now));
+                    held.forEach(gate -> gate.sawAge(ageOf(id, claim), claim.app, now));
                 }
             }
         }
@@ -240,13 +249,15 @@ public final class Fence {
         return oldest;
     }
 
-    private void countIfLate(Claim claim, String namespace, Oid id, Run run) {
-        Gate gate = gates.existing(namespace);
+    private void countIfLate(Claim claim, Event.Write record, Oid id, Run run, long now) {
+        Gate gate = gates.existing(record.ns());
         for (Hold hold : claim.holds) {
-            if (hold.gate() == gate
-                    && hold.announced > id.seconds()
-                    && run.outcome().mayBeStored()) {
-                lateDocuments += run.count();
+            if (hold.gate() == gate && run.outcome().mayBeStored()) {
+                if (hold.announced > id.seconds()) {
+                    lateDocuments += run.count();
+                } else if (fleet != null && hold.told > id.seconds()) {
+                    fleet.late.suspect(record, id, run.count(), now);
+                }
                 return;
             }
         }
@@ -257,39 +268,147 @@ public final class Fence {
     }
 
     synchronized long bound(String namespace, boolean view) {
-        return Math.min(Math.max(boundOf(gates.of(namespace, view), clock.millis()), 0), Oid.MAX_SECONDS);
+        long now = clock.millis();
+        long bound = boundOf(gates.of(namespace, view), now);
+        if (fleet != null) {
+            bound = Math.min(bound, Math.max(fleet.boundForRead(Gates.nameOf(namespace, view), now), oldest(now)));
+        }
+        return Math.min(Math.max(bound, 0), Oid.MAX_SECONDS);
     }
 
     /** A reader is about to go up to this second. */
     synchronized void announce(String namespace, long second) {
-        gates.of(namespace, false).announce(second);
+        gates.of(namespace, false).announce(second, clock.millis());
     }
 
     synchronized boolean hasWeakWrites(String namespace, boolean view) {
-        return gates.of(namespace, view).hasWeakWrites(clock.millis());
+        return gates.of(namespace, view).hasWeakWrites(clock.millis())
+                || (fleet != null && fleet.view().hasWeakWrites(Gates.nameOf(namespace, view)));
+    }
+
+    synchronized boolean isFencedEverywhere(String namespace) {
+        return fleet == null || fleet.view().isFencedEverywhere(namespace);
     }
 
     private long boundOf(Gate gate, long now) {
-        return gate.bound(now, slowestClock(now) - settings.lag().toMillis());
+        return Math.min(gate.bound(now, latest(now)), general.bound(now, oldest(now)));
+    }
+
+    private long latest(long now) {
+        return slowestClock(now) - settings.lag().toMillis();
+    }
+
+    private long oldest(long now) {
+        return Math.floorDiv(now - settings.maxHold().toMillis(), 1000);
     }
 
     private long slowestClock(long now) {
         return now + Math.min(0, serverOffset.getAsLong());
     }
 
+    /** Clients had no server, or no proxy. They made ids all the same, and will send them as soon as they can. */
+    public synchronized void clientsWaited() {
+        long now = clock.millis();
+        long second = Math.floorDiv(latest(now) - DRIVERS_WAIT, 1000);
+        general.add(Why.WAITING_CLIENTS, second, now + settings.grace().toMillis() / 2);
+    }
+
+    /** This process may have stood still since that standing, with requests unread in its sockets. */
+    public synchronized void stalledSince(Standing last) {
+        long now = clock.millis();
+        long catchingUp = Math.min(now - last.time(), settings.grace().toMillis() / 2);
+        general.add(Why.WAITING_CLIENTS, last.lowestFloor(), now + catchingUp);
+    }
+
+    /** @param transactions false if the deployment is known to have none */
+    public synchronized Standing standing(boolean transactions) {
+        long now = clock.millis();
+        StandingBuilder standing = new StandingBuilder();
+        gates.tell(standing, now, latest(now));
+        sessions.tell(standing, now, oldest(now));
+        standing.holds.addAll(general.all(now, settings.maxHold().toMillis()));
+        return standing.build(now, Math.floorDiv(latest(now), 1000), transactions, transactionLimit, settings);
+    }
+
+    /**
+     * Goes on from where an earlier run left off.
+     *
+     * @param unknownMillis for how long after its standing that run may have taken writes; 0 after a clean stop
+     */
+    public synchronized void resume(Standing earlier, long unknownMillis) {
+        long now = clock.millis();
+        transactionLimitIs(transactionLimit > 0 ? transactionLimit : earlier.transactionLimit());
+        for (Held held : earlier.holds()) {
+            Session session = held.session();
+            long until = held.why() == Why.WRITE ? now + settings.grace().toMillis() : held.until();
+            if (session != null) {
+                sessions.restore(held, session, gates.named(held.gate()).hold(held.second(), held.writer(), now), now);
+            } else if (held.gate().equals(Standing.EVERY_GATE)) {
+                general.add(held.why(), held.second(), until);
+            } else {
+                gates.named(held.gate()).hold(held.second(), held.writer(), now).leaveUntil(until);
+            }
+        }
+        earlier.lags().forEach(lag -> gates.named(lag.gate()).restore(lag, now));
+        earlier.given().stream()
+                .sorted(Comparator.comparingLong(Standing.Given::second))
+                .forEach(given -> gates.named(given.gate()).announce(given.second(), given.time()));
+        earlier.weakWrites().forEach(gate -> gates.named(gate).sawWeakWrite(earlier.time()));
+        clientsWaited();
+        if (unknownMillis > 0) {
+            long ended = Math.min(now, earlier.time() + unknownMillis);
+            general.add(Why.UNCLEAN_STOP, earlier.lowestFloor(), ended + earlier.inFlightMillis(transactionLimit));
+            uncleanHadTransactions = earlier.transactions();
+        }
+    }
+
+    /** The store has taken this run's standing. */
+    public synchronized void renewed() {
+        Objects.requireNonNull(fleet).renewed(clock.millis());
+    }
+
+    /** Whether a reader or a suspect write is waiting for word of the other members. */
+    public synchronized boolean needsFleetNews() {
+        return Objects.requireNonNull(fleet).needsNews(clock.millis());
+    }
+
+    /** Returns the writes that this shows to have come behind a reader of another member. */
+    public synchronized List<Event.Late> follow(FleetBound view) {
+        Objects.requireNonNull(fleet).follow(view);
+        sessions.heard(view.ends());
+        if (view.transactionLimit() > transactionLimit) {
+            transactionLimitIs(view.transactionLimit());
+        }
+        List<Event.Late> late = fleet.late.judge(view);
+        late.forEach(write -> lateDocuments += write.count());
+        return late;
+    }
+
     /** Whether the caller is to ask the server how long it lets a transaction live. True once a minute at most. */
     public synchronized boolean needsTransactionLimit() {
         long now = clock.millis();
-        if (sessions.isEmpty() || Math.abs(now - limitAskedAt) < LIMIT_ASKED_EVERY) {
+        boolean matters = !sessions.isEmpty()
+                || general.has(Why.UNCLEAN_STOP, now)
+                || (fleet != null && fleet.view().waitsForTransactions());
+        if (!matters || Math.abs(now - limitAskedAt) < LIMIT_ASKED_EVERY) {
             return false;
         }
         limitAskedAt = now;
         return true;
     }
 
+    /** @param seconds 0 if it is not known */
     public synchronized void transactionLimitIs(long seconds) {
-        limitKnown = true;
-        sessions.transactionsLastAtMost(endedAfter(seconds * 1000));
+        if (seconds > 0 && seconds != transactionLimit) {
+            long grace = settings.grace().toMillis();
+            long before = Transactions.longest(transactionLimit, settings);
+            long longest = Transactions.longest(seconds, settings);
+            transactionLimit = seconds;
+            sessions.transactionsLastAtMost(longest);
+            if (uncleanHadTransactions) {
+                general.prolong(Why.UNCLEAN_STOP, Math.max(grace, longest) - Math.max(grace, before));
+            }
+        }
     }
 
     /** How far the most delayed namespace is behind the present. */
@@ -297,7 +416,8 @@ public final class Fence {
         long now = clock.millis();
         long lowest =
                 gates.ofNamespaces().mapToLong(gate -> boundOf(gate, now)).min().orElseThrow();
-        return now / 1000.0 - lowest;
+        long ofFleet = fleet == null ? 0 : Math.min(fleet.delayMillis(now), now - oldest(now) * 1000);
+        return Math.max(now - lowest * 1000, ofFleet) / 1000.0;
     }
 
     /** How many documents came with an id below a bound that a reader had been given. */

@@ -28,8 +28,17 @@ public final class FenceListener implements Listener {
     }
 
     @Override
+    public void primaryChanged() {
+        if (fence.isUsed()) {
+            fence.clientsWaited();
+        }
+    }
+
+    @Override
     public void arrived(PendingWrite write) {
-        Fence.Claim claim = fence.isUsed() ? fence.arrived(write.command(), write.session()) : null;
+        Fence.Claim claim = fence.isUsed()
+                ? fence.arrived(write.command(), write.session(), write.client().app())
+                : null;
         if (claim != null) {
             claims.put(write, claim);
         }

@@ -15,18 +15,41 @@ final class Gates {
     private final Map<String, Gate> databases = new HashMap<>();
     private final Gate shared;
     private long maxHold;
+    private long floorTold;
 
     Gates(Coverage coverage, long maxHold) {
         this.coverage = coverage;
         this.maxHold = maxHold;
-        this.shared = newGate();
+        this.shared = newGate(Standing.EVERY_GATE);
     }
 
     /** After the coverage has changed. Gates stay, so what is held now goes on being held. */
     void change(long newMaxHold) {
         maxHold = newMaxHold;
-        Stream.concat(ofNamespaces(), databases.values().stream()).forEach(gate -> gate.holdAtMost(newMaxHold));
+        all().forEach(gate -> gate.holdAtMost(newMaxHold));
         namespaces.keySet().forEach(coverage::met);
+    }
+
+    private Stream<Gate> all() {
+        return Stream.concat(ofNamespaces(), databases.values().stream());
+    }
+
+    void tell(StandingBuilder standing, long now, long latest) {
+        floorTold = Math.max(floorTold, Math.floorDiv(latest, 1000));
+        all().forEach(gate -> gate.tell(standing, now, latest));
+    }
+
+    /** By its name in a {@link Standing}. */
+    Gate named(String name) {
+        if (name.equals(Standing.EVERY_GATE)) {
+            return shared;
+        }
+        return name.contains(".") ? of(name, false) : gate(databases, name);
+    }
+
+    /** The name under which other members know it, whether or not there is room for it here. */
+    static String nameOf(String namespace, boolean view) {
+        return view ? databaseOf(namespace) : namespace;
     }
 
     Stream<Gate> ofNamespaces() {
@@ -59,13 +82,11 @@ final class Gates {
     }
 
     private Gate gate(Map<String, Gate> gates, String name) {
-        return gates.size() < MAX_GATES
-                ? gates.computeIfAbsent(name, key -> newGate())
-                : gates.getOrDefault(name, shared);
+        return gates.size() < MAX_GATES ? gates.computeIfAbsent(name, this::newGate) : gates.getOrDefault(name, shared);
     }
 
-    private Gate newGate() {
-        return new Gate(maxHold);
+    private Gate newGate(String name) {
+        return new Gate(name, maxHold, floorTold);
     }
 
     private static String databaseOf(String namespace) {

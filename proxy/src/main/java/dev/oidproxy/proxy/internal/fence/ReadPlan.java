@@ -217,6 +217,9 @@ public final class ReadPlan {
         if (futureIds) {
             return Cause.FUTURE_IDS;
         }
+        if (!isHistory(read, arrived) && !fence.isFencedEverywhere(read.namespace())) {
+            return Cause.MEMBER_UNFENCED;
+        }
         if (role == Role.STANDALONE || isHistory(read, arrived)) {
             return null;
         }

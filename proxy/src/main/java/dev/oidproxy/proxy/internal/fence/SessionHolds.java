@@ -4,6 +4,9 @@ import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.audit.Session;
 import dev.oidproxy.proxy.internal.fence.Gate.Hold;
+import dev.oidproxy.proxy.internal.fence.Standing.End;
+import dev.oidproxy.proxy.internal.fence.Standing.Held;
+import dev.oidproxy.proxy.internal.fence.Standing.Why;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +20,17 @@ final class SessionHolds {
     /** The quietest beyond this holds only for the grace period. */
     private static final int MAX_SESSIONS = 10_000;
 
+    /** The ends in further sessions are not told to a fleet, which then waits until those transactions have expired. */
+    private static final int MAX_ENDS = 300;
+
+    /**
+     * A driver that has lost one member aborts through another, and at once runs the transaction again. That looks like
+     * an abort by choice, so in a fleet those too hold for a moment.
+     */
+    private static final long HANDOVER = 2000;
+
+    private record Ended(End end, long time) {}
+
     /** A session does one thing at a time: its latest transaction or retryable write. */
     private static final class Attempt {
         final Map<Gate, Hold> holds = new HashMap<>();
@@ -24,19 +38,31 @@ final class SessionHolds {
         /** Of aborted transactions that this one may be repeating. */
         final Map<Gate, Hold> inherited = new HashMap<>();
 
+        final long session;
         long number = Long.MIN_VALUE;
         long began;
         boolean open;
         boolean bringsIds;
+        boolean endedElsewhere;
 
         /** Whether its driver will run it again; null until a statement fails. */
         @Nullable
         Boolean repeatable;
+
+        Attempt(long session) {
+            this.session = session;
+        }
     }
 
     private final RecentMap<Long, Attempt> attempts = new RecentMap<>(MAX_SESSIONS);
+    private final RecentMap<Long, Ended> ends = new RecentMap<>(MAX_ENDS);
+    private final boolean inFleet;
     private long grace;
     private long longestTransaction;
+
+    SessionHolds(boolean inFleet) {
+        this.inFleet = inFleet;
+    }
 
     void graceIs(long millis) {
         grace = millis;
@@ -49,7 +75,7 @@ final class SessionHolds {
     void transactionsLastAtMost(long millis) {
         longestTransaction = millis;
         for (Attempt attempt : attempts.values()) {
-            if (attempt.open) {
+            if (attempt.open && !attempt.endedElsewhere) {
                 attempt.holds.values().forEach(hold -> hold.lastUntil(attempt.began + millis));
             }
         }
@@ -86,17 +112,82 @@ final class SessionHolds {
             case STORED -> {
                 attempt.open = false;
                 releaseAll(attempt);
+                ended(attempt, 0, now);
             }
             // An abort that the server confirms was the client's choice. One that finds the transaction gone follows
             // an error, perhaps of a statement that the proxy does not read, and drivers run those again.
-            case ABORTED -> abort(attempt, attempt.repeatable == null ? news.code() != 0 : attempt.repeatable, now);
+            case ABORTED -> {
+                long rerun = rerunWithin(attempt.repeatable == null ? news.code() != 0 : attempt.repeatable);
+                abort(attempt, rerun, now);
+                ended(attempt, now + rerun, now);
+            }
             default -> {
                 // A commit without a reply may not have reached the server, which then keeps the transaction open.
                 if (news.code() != 0) {
                     attempt.holds.values().forEach(hold -> hold.lastUntil(now + grace));
+                    ended(attempt, now + grace, now);
                 }
             }
         }
+    }
+
+    private long rerunWithin(boolean repeatable) {
+        if (repeatable) {
+            return grace;
+        }
+        return inFleet ? Math.min(HANDOVER, grace) : 0;
+    }
+
+    private void ended(Attempt attempt, long until, long now) {
+        if (inFleet) {
+            End end = new End(attempt.session, attempt.number, until);
+            Ended before = ends.get(attempt.session);
+            ends.put(attempt.session, new Ended(before == null ? end : End.later(before.end(), end), now));
+        }
+    }
+
+    /** Takes the ends that the fleet has seen. */
+    void heard(Map<Long, End> elsewhere) {
+        for (Attempt attempt : attempts.values()) {
+            End end = attempt.holds.isEmpty() && attempt.inherited.isEmpty() ? null : elsewhere.get(attempt.session);
+            if (end == null || end.number() < attempt.number) {
+                continue;
+            }
+            if (end.until() == 0) {
+                attempt.open = false;
+                releaseAll(attempt);
+            } else if (attempt.open) {
+                attempt.endedElsewhere = true;
+                attempt.holds.values().forEach(hold -> hold.lastUntil(Math.min(hold.until(), end.until())));
+            }
+        }
+    }
+
+    /** Holds that have run out are told too, down to the oldest second. */
+    void tell(StandingBuilder standing, long now, long oldest) {
+        for (Attempt attempt : attempts.values()) {
+            if (!attempt.holds.isEmpty() || !attempt.inherited.isEmpty()) {
+                Session session = new Session(attempt.session, attempt.number, attempt.open);
+                Why why = attempt.open ? Why.TRANSACTION : Why.RETRY;
+                attempt.holds.values().removeIf(hold -> hold.second < oldest);
+                attempt.inherited.values().removeIf(hold -> hold.second < oldest);
+                attempt.holds.values().forEach(hold -> standing.holds.add(hold.as(why, session)));
+                attempt.inherited.values().forEach(hold -> standing.holds.add(hold.as(Why.RERUN, session)));
+            }
+        }
+        ends.values().removeIf(ended -> now - ended.time() > longestTransaction);
+        ends.values().forEach(ended -> standing.ends.add(ended.end()));
+    }
+
+    /** The restart has cut its client off, so a transaction that is aborted now will be run again. */
+    void restore(Held held, Session session, Hold hold, long now) {
+        Attempt attempt = latest(session, now);
+        attempt.bringsIds = true;
+        attempt.repeatable = true;
+        if (held.why() == Why.TRANSACTION) {
+            attempt.began = held.until() - longestTransaction;
+        }
+        keepLowest(held.why() == Why.RERUN ? attempt.inherited : attempt.holds, hold, held.until());
     }
 
     /** Takes over the holds of a retryable write that may be sent again. */
@@ -120,31 +211,32 @@ final class SessionHolds {
     }
 
     private Attempt latest(Session session, long now) {
-        Attempt attempt = attempts.getOrAdd(session.hash(), Attempt::new, quietest -> {
+        Attempt attempt = attempts.getOrAdd(session.hash(), () -> new Attempt(session.hash()), quietest -> {
             leave(quietest.holds, now);
             leave(quietest.inherited, now);
         });
         if (attempt.number < session.txnNumber()) {
             // The server aborts a transaction when its session moves on.
-            abort(attempt, !Boolean.FALSE.equals(attempt.repeatable), now);
+            abort(attempt, rerunWithin(!Boolean.FALSE.equals(attempt.repeatable)), now);
             leave(attempt.holds, now);
             attempt.number = session.txnNumber();
             attempt.began = now;
             attempt.open = session.transaction();
             attempt.bringsIds = false;
+            attempt.endedElsewhere = false;
             attempt.repeatable = null;
         }
         return attempt;
     }
 
     /** Only a client's ids come again: the proxy and the server make new ones for each transaction. */
-    private void abort(Attempt attempt, boolean repeatable, long now) {
+    private void abort(Attempt attempt, long rerunWithin, long now) {
         if (!attempt.open) {
             return;
         }
         attempt.open = false;
-        if (repeatable && attempt.bringsIds) {
-            attempt.holds.values().forEach(hold -> keepLowest(attempt.inherited, hold, now + grace));
+        if (rerunWithin > 0 && attempt.bringsIds) {
+            attempt.holds.values().forEach(hold -> keepLowest(attempt.inherited, hold, now + rerunWithin));
             attempt.holds.clear();
         } else {
             release(attempt.holds);

@@ -27,6 +27,7 @@ public final class Member implements Destination {
     private final Address address;
     private final Dialer dialer;
     private final EventStream events;
+    private final ServerClock clock = new ServerClock(System::nanoTime);
     private volatile Address target;
     private volatile boolean mongos;
     private volatile boolean inReplicaSet;
@@ -81,12 +82,28 @@ public final class Member implements Destination {
         return clockOffsetMicros;
     }
 
+    /** Its time now, whatever the proxy's own clock does; {@link Long#MAX_VALUE} if it has not told. */
+    public long clockMillis() {
+        return clock.millis();
+    }
+
+    /** False for a standalone server, once it has answered. */
+    public boolean mayHaveTransactions() {
+        return mongos || inReplicaSet || wireVersion == 0;
+    }
+
     public synchronized void heard(Hello hello) {
         long now = events.now();
         mute = false;
         mongos = hello.mongos();
         inReplicaSet = hello.setName() != null;
+        if (inReplicaSet && logged != null && primary != hello.primary()) {
+            events.primaryChanged();
+        }
         primary = hello.primary();
+        if (hello.localTime() != 0) {
+            clock.read(hello.localTime());
+        }
         wireVersion = hello.wireVersion();
         clockOffsetMicros = hello.localTime() == 0 ? 0 : hello.localTime() * 1000 - now;
         Event.Server server = new Event.Server(now, target.toString(), mongos, hello.generator(), clockOffsetMicros);

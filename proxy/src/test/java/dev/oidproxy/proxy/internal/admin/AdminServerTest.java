@@ -56,7 +56,11 @@ class AdminServerTest implements LivePage {
     void start() throws IOException {
         live = LiveAnalysis.start(new Event.Start(0, "p", "test", "assign", "standard", 1, List.of()), () -> now);
         server = new AdminServer(
-                new Address("127.0.0.1", 0), new Metrics(), Optional::empty, new ReportPage(live, this, () -> now));
+                new Address("127.0.0.1", 0),
+                new Metrics(),
+                Optional::empty,
+                new ReportPage(live, this, () -> now, List::of),
+                null);
     }
 
     @AfterEach

@@ -46,7 +46,7 @@ class FenceTest {
     }
 
     private Fence.Claim insert(Oid id, Session session) {
-        return fence.arrived(command(NS, id == null ? Kind.MISSING : Kind.SUPPLIED, id), session);
+        return fence.arrived(command(NS, id == null ? Kind.MISSING : Kind.SUPPLIED, id), session, null);
     }
 
     private void statement(Oid id, Session transaction) {
@@ -71,7 +71,7 @@ class FenceTest {
     @Test
     void aWriteInFlightHoldsOnlyItsOwnNamespaceAndTheViewsOfItsDatabase() {
         Fence.Claim claim = insert(null, null);
-        fence.arrived(command("shop.uncovered", Kind.SUPPLIED, id(990)), null);
+        fence.arrived(command("shop.uncovered", Kind.SUPPLIED, id(990)), null, null);
 
         assertThat(boundAt(1030)).isEqualTo(1000);
         assertThat(fence.delaySeconds()).isEqualTo(30);
@@ -96,7 +96,7 @@ class FenceTest {
         List<Span> spans = command(NS, Kind.MISSING, null).spans();
         WriteCommand unacknowledged =
                 new WriteCommand(WriteType.INSERT, 1, spans, true, "0", false, true, null, false, null);
-        fence.ended(fence.arrived(unacknowledged, null), null, record(null, Outcome.UNCONFIRMED));
+        fence.ended(fence.arrived(unacknowledged, null, null), null, record(null, Outcome.UNCONFIRMED));
 
         assertThat(boundAt(1004)).isEqualTo(1000);
         assertThat(boundAt(1005)).isEqualTo(1004);
@@ -118,7 +118,7 @@ class FenceTest {
     @Test
     void aWriteRefusedForGoodHoldsNothingAndSaysNothingOfAClock() {
         fence.ended(insert(id(900), RETRYABLE), OK, record(id(900), Outcome.FAILED));
-        fence.ended(fence.arrived(command(NS, Kind.UPSERT, id(900)), RETRYABLE), error(11000), List.of());
+        fence.ended(fence.arrived(command(NS, Kind.UPSERT, id(900)), RETRYABLE, null), error(11000), List.of());
 
         assertThat(boundAt(1000)).isEqualTo(999);
     }
@@ -186,7 +186,7 @@ class FenceTest {
     @Test
     void aLongerTransactionIsWaitedForUpToTheCap() {
         Fence patient = fence(List.of(), 300);
-        patient.arrived(command(NS, Kind.MISSING, null), TRANSACTION);
+        patient.arrived(command(NS, Kind.MISSING, null), TRANSACTION, null);
         second = 1299;
         assertThat(patient.bound(NS, false)).isEqualTo(1000);
         second = 1301;
@@ -203,12 +203,12 @@ class FenceTest {
 
     @Test
     void anUpsertRaisesTheLagOnlyIfItInserts() {
-        Fence.Claim matching = fence.arrived(command(NS, Kind.UPSERT, id(950)), null);
+        Fence.Claim matching = fence.arrived(command(NS, Kind.UPSERT, id(950)), null, null);
         assertThat(boundAt(1000)).isEqualTo(950);
         fence.ended(matching, OK, List.of());
         assertThat(boundAt(1000)).isEqualTo(999);
 
-        fence.ended(fence.arrived(command(NS, Kind.UPSERT, id(995)), null), OK, record(id(995), Outcome.STORED));
+        fence.ended(fence.arrived(command(NS, Kind.UPSERT, id(995)), null, null), OK, record(id(995), Outcome.STORED));
         assertThat(boundAt(1000)).isEqualTo(994);
     }
 

@@ -171,7 +171,7 @@ class GuaranteeTest {
             }
 
             private void plain(Oid id, Session retryable, boolean meetsElection) {
-                Fence.Claim claim = fence.arrived(command(NS, kind, id), retryable);
+                Fence.Claim claim = fence.arrived(command(NS, kind, id), retryable, null);
                 if (meetsElection) {
                     fence.ended(claim, error(10107), record(id, Outcome.FAILED));
                     after(random.nextInt(5000), () -> plain(id, retryable, false));
@@ -188,7 +188,7 @@ class GuaranteeTest {
 
             /** Its connection is cut, and the server stores it later or never. */
             private void lost(Oid id) {
-                fence.ended(fence.arrived(command(NS, kind, id), null), null, record(id, Outcome.UNCONFIRMED));
+                fence.ended(fence.arrived(command(NS, kind, id), null, null), null, record(id, Outcome.UNCONFIRMED));
                 if (random.nextBoolean()) {
                     after(random.nextInt(8000), () -> visible.add(stored(id)));
                 }
@@ -197,13 +197,13 @@ class GuaranteeTest {
 
             private void refused(Oid id) {
                 Oid old = id == null ? null : new Oid(id.seconds() - 100, id.tail());
-                fence.ended(fence.arrived(command(NS, kind, old), null), OK, record(old, Outcome.FAILED));
+                fence.ended(fence.arrived(command(NS, kind, old), null, null), OK, record(old, Outcome.FAILED));
                 after(random.nextInt(100), this::next);
             }
 
             private void transaction(Oid id, boolean mayConflict) {
                 Session transaction = new Session(session, ++number, true);
-                Fence.Claim claim = fence.arrived(command(NS, kind, id), transaction);
+                Fence.Claim claim = fence.arrived(command(NS, kind, id), transaction, null);
                 Oid inserted = stored(id);
                 fence.ended(claim, OK, record(id, Outcome.UNCONFIRMED));
                 int end = random.nextInt(mayConflict ? 5 : 4);

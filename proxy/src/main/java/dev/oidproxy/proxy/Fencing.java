@@ -1,0 +1,165 @@
+package dev.oidproxy.proxy;
+
+import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.analysis.LiveAnalysis;
+import dev.oidproxy.config.Address;
+import dev.oidproxy.config.Settings;
+import dev.oidproxy.config.SettingsException;
+import dev.oidproxy.proxy.internal.events.EventStream;
+import dev.oidproxy.proxy.internal.fence.Fence;
+import dev.oidproxy.proxy.internal.fence.FenceFile;
+import dev.oidproxy.proxy.internal.fleet.Fleet;
+import dev.oidproxy.proxy.internal.fleet.Identity;
+import dev.oidproxy.proxy.internal.fleet.Store;
+import dev.oidproxy.proxy.internal.fleet.StoreClock;
+import dev.oidproxy.proxy.internal.topology.Member;
+import dev.oidproxy.proxy.internal.topology.Topology;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The fence, with what carries it beyond this run: a file for the next run, and a fleet if there is one. */
+final class Fencing implements AutoCloseable {
+    final Fence fence;
+
+    private final Settings settings;
+    private final InstantSource ownClock;
+    private final @Nullable StoreClock storeClock;
+    private final @Nullable Store store;
+    private final Supplier<Topology> topology;
+    private @Nullable Fleet fleet;
+    private @Nullable FenceFile file;
+
+    /** @param topology is not asked before {@link #start} */
+    Fencing(Settings settings, InstantSource ownClock, Supplier<Topology> topology) {
+        this.settings = settings;
+        this.ownClock = ownClock;
+        this.topology = topology;
+        this.store = settings.fleet() == null ? null : Store.of(settings.fleet());
+        this.storeClock = settings.fleet() == null ? null : new StoreClock(ownClock.millis(), System::nanoTime);
+        this.fence = new Fence(settings.fence(), clock(), this::slowestServerOffset, storeClock != null);
+    }
+
+    /** Call it before the clock is first read. */
+    void connect() {
+        if (store != null && storeClock != null) {
+            refuseOwnAddress(store.hosts());
+            store.set(storeClock);
+        }
+    }
+
+    void disconnect() {
+        if (store != null) {
+            store.close();
+        }
+    }
+
+    /**
+     * In a fleet it is the store's. The proxy's ids go by it, so that none is made below a bound that another member has
+     * given out, and so does its log, so that the members' logs can be read as one.
+     */
+    InstantSource clock() {
+        return storeClock == null ? ownClock : storeClock;
+    }
+
+    private long slowestServerOffset() {
+        if (storeClock == null) {
+            return topology.get().slowestClockOffsetMillis();
+        }
+        long now = storeClock.millis();
+        long slowest = now;
+        for (Member member : topology.get().members()) {
+            slowest = Math.min(slowest, member.clockMillis());
+        }
+        return slowest - now;
+    }
+
+    private boolean hasTransactions() {
+        List<Member> members = topology.get().members();
+        return members.isEmpty() || members.stream().anyMatch(Member::mayHaveTransactions);
+    }
+
+    /** Call it before any write is taken. */
+    void start(Event.Start run, EventStream events, LiveAnalysis analysis, Supplier<Optional<String>> trouble)
+            throws IOException {
+        Address listen = settings.network().listen();
+        if (settings.fleet() != null && store != null && storeClock != null) {
+            Identity who = new Identity(run.proxy(), Hosts.ownAddress(listen), run.version());
+            fleet = new Fleet(
+                    store, settings.fleet().lease(), who, fence, storeClock, ownClock, link(events, analysis, trouble));
+            fleet.join();
+        }
+        file = new FenceFile(
+                settings.audit().directory().resolve(".fence-" + listen.port()), fence, this::hasTransactions);
+        file.start();
+    }
+
+    /** Its own traffic would then be audited, and it could not register before it takes writes. */
+    private void refuseOwnAddress(List<String> hosts) {
+        Settings.Network network = settings.network();
+        List<String> names = Stream.of(network.listen().host(), network.advertise())
+                .filter(Objects::nonNull)
+                .flatMap(name -> name.equals("0.0.0.0") || name.equals("127.0.0.1")
+                        ? Stream.of("127.0.0.1", "localhost")
+                        : Stream.of(name))
+                .toList();
+        for (String host : hosts) {
+            Address store = Address.parse(host, Address.MONGODB_PORT);
+            if (store.port() == network.listen().port() && names.contains(store.host())) {
+                throw new SettingsException("fleet: " + store + " is this proxy's own address; name MongoDB itself");
+            }
+        }
+    }
+
+    private Fleet.Proxy link(EventStream events, LiveAnalysis analysis, Supplier<Optional<String>> trouble) {
+        return new Fleet.Proxy() {
+            @Override
+            public boolean hasTransactions() {
+                return Fencing.this.hasTransactions();
+            }
+
+            @Override
+            public Optional<String> trouble() {
+                return trouble.get();
+            }
+
+            @Override
+            public void log(Event event) {
+                events.publishNow(event);
+            }
+
+            @Override
+            public byte[] digest() {
+                return analysis.digest();
+            }
+
+            @Override
+            public void compare(Map<String, byte[]> digestsByMember) {
+                analysis.compare(digestsByMember);
+            }
+        };
+    }
+
+    /** Null if the proxy works alone, or before {@link #start}. */
+    @Nullable
+    Fleet fleet() {
+        return fleet;
+    }
+
+    /** Call it when no more writes can come. */
+    @Override
+    public void close() {
+        if (file != null) {
+            file.close();
+        }
+        if (fleet != null) {
+            fleet.close();
+        }
+    }
+}

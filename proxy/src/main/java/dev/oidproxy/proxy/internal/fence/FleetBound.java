@@ -1,0 +1,189 @@
+package dev.oidproxy.proxy.internal.fence;
+
+import dev.oidproxy.audit.Session;
+import dev.oidproxy.config.internal.Wildcards;
+import dev.oidproxy.proxy.internal.fence.FleetMember.State;
+import dev.oidproxy.proxy.internal.fence.Standing.End;
+import dev.oidproxy.proxy.internal.fence.Standing.Given;
+import dev.oidproxy.proxy.internal.fence.Standing.Held;
+import dev.oidproxy.proxy.internal.fence.Standing.Lag;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The lowest of the members' bounds, from one reading of the store. It never changes, and nothing in it expires, so an
+ * old one is only more cautious. That holds for a member that joins later too, provided that the reader's own standing
+ * is among those read: that one is older than the reading, and so than any write of the newcomer.
+ *
+ * <p>Holds and lags run out by the time of the stalest member, not by the present. They wait for a write that may come
+ * through any member, and only a standing from after their end shows that it has not.
+ */
+public final class FleetBound {
+    /** What keeps a gate at a second. With neither a hold nor a lag it is the floor of a member. */
+    public record Brake(
+            long second,
+            FleetMember member,
+            @Nullable Held hold,
+            @Nullable Lag lag) {}
+
+    private final long time;
+    private final List<FleetMember> members;
+    private final long transactionLimit;
+    private final long stalest;
+    private final Map<Long, End> ends = new HashMap<>();
+    private final Map<String, Brake> brakes = new HashMap<>();
+    private final Map<String, Brake> byMember = new HashMap<>();
+    private final Set<String> weakWrites = new HashSet<>();
+    private final List<Predicate<String>> coverages;
+    private boolean waitsForTransactions;
+
+    /** @param time the store's, from before the members were read */
+    public FleetBound(List<FleetMember> members, long time) {
+        this.time = time;
+        this.members = List.copyOf(members);
+        transactionLimit = members.stream()
+                .filter(member -> member.standing().transactionLimit() > 0)
+                .max(Comparator.comparing((FleetMember member) -> time < member.seen() + member.lease())
+                        .thenComparingLong(member -> member.standing().transactionLimit()))
+                .map(member -> member.standing().transactionLimit())
+                .orElse(0L);
+        stalest = members.stream()
+                .filter(member -> stateOf(member).holdsItsFloor())
+                .mapToLong(member -> member.standing().time())
+                .reduce(time, Math::min);
+        members.forEach(member -> member.standing().ends().forEach(end -> ends.merge(end.session(), end, End::later)));
+        members.forEach(this::takeHolds);
+        members.forEach(this::takeLags);
+        coverages = members.stream()
+                .filter(member -> stateOf(member) == State.LIVE)
+                .map(member -> member.standing().settings().namespaces())
+                .distinct()
+                .map(Wildcards::anyOf)
+                .toList();
+    }
+
+    private void takeHolds(FleetMember member) {
+        State state = stateOf(member);
+        Standing standing = member.standing();
+        if (state.holdsItsFloor()) {
+            brake(Standing.EVERY_GATE, new Brake(standing.floor(), member, null, null));
+            weakWrites.addAll(standing.weakWrites());
+        }
+        waitsForTransactions |= state == State.SILENT && standing.transactions();
+        for (Held hold : standing.holds()) {
+            if (state != State.LOST && stalest < hold.until() && !hasEnded(hold.session())) {
+                brake(hold.gate(), new Brake(hold.second(), member, hold, null));
+                waitsForTransactions |=
+                        hold.why() == Standing.Why.TRANSACTION || hold.why() == Standing.Why.UNCLEAN_STOP;
+            }
+        }
+    }
+
+    private boolean hasEnded(@Nullable Session session) {
+        End end = session == null ? null : ends.get(session.hash());
+        return session != null && end != null && end.covers(session) && end.until() <= stalest;
+    }
+
+    private void takeLags(FleetMember member) {
+        for (Lag lag : member.standing().lags()) {
+            if (stalest < lag.until()) {
+                brake(lag.gate(), new Brake(Math.floorDiv(stalest - lag.millis(), 1000), member, null, lag));
+            }
+        }
+    }
+
+    private void brake(String gate, Brake brake) {
+        brakes.merge(gate, brake, FleetBound::harder);
+        if (concernsCollections(gate)) {
+            byMember.merge(brake.member().name(), brake, FleetBound::harder);
+        }
+    }
+
+    /** A database's gate counts only for views. */
+    private static boolean concernsCollections(String gate) {
+        return gate.equals(Standing.EVERY_GATE) || gate.contains(".");
+    }
+
+    private static Brake harder(Brake one, Brake other) {
+        return other.second() < one.second() ? other : one;
+    }
+
+    public long time() {
+        return time;
+    }
+
+    public State stateOf(FleetMember member) {
+        return member.stateAt(time, transactionLimit);
+    }
+
+    /** The gates of which any member has something to say. */
+    public Set<String> gates() {
+        return Collections.unmodifiableSet(brakes.keySet());
+    }
+
+    /** Empty if no member counts. */
+    public Optional<Brake> brakeOf(String gate) {
+        return Stream.of(brakes.get(Standing.EVERY_GATE), brakes.get(gate))
+                .filter(Objects::nonNull)
+                .reduce(FleetBound::harder);
+    }
+
+    long bound(String gate) {
+        return brakeOf(gate).map(Brake::second).orElse(0L);
+    }
+
+    /** The most that one member holds any namespace back. */
+    public Optional<Brake> hardestOf(FleetMember member) {
+        return Optional.ofNullable(byMember.get(member.name()));
+    }
+
+    /** That of the most delayed namespace. */
+    long lowest() {
+        return byMember.values().stream().mapToLong(Brake::second).min().orElse(0);
+    }
+
+    long transactionLimit() {
+        return transactionLimit;
+    }
+
+    boolean waitsForTransactions() {
+        return waitsForTransactions;
+    }
+
+    /** By session. */
+    Map<Long, End> ends() {
+        return ends;
+    }
+
+    boolean hasWeakWrites(String gate) {
+        return weakWrites.contains(gate) || weakWrites.contains(Standing.EVERY_GATE);
+    }
+
+    boolean isFencedEverywhere(String namespace) {
+        return coverages.stream().allMatch(fences -> fences.test(namespace));
+    }
+
+    /** The member that had let a reader go furthest past that second by that time, with its bound. */
+    Optional<Brake> givenPast(String namespace, long second, long by) {
+        Brake furthest = null;
+        for (FleetMember member : members) {
+            for (Given given : member.standing().given()) {
+                long reached = furthest == null ? second : furthest.second();
+                if (given.gate().equals(namespace) && given.time() <= by && given.second() > reached) {
+                    furthest = new Brake(given.second(), member, null, null);
+                }
+            }
+        }
+        return Optional.ofNullable(furthest);
+    }
+}
