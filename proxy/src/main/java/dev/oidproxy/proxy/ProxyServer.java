@@ -31,11 +31,14 @@ import dev.oidproxy.proxy.internal.events.Polls;
 import dev.oidproxy.proxy.internal.fence.Fence;
 import dev.oidproxy.proxy.internal.fence.FenceListener;
 import dev.oidproxy.proxy.internal.fence.FencedReaders;
+import dev.oidproxy.proxy.internal.fleet.Fleet;
+import dev.oidproxy.proxy.internal.fleet.SharedPorts;
 import dev.oidproxy.proxy.internal.net.Connections;
 import dev.oidproxy.proxy.internal.net.Loop;
 import dev.oidproxy.proxy.internal.tls.Tls;
 import dev.oidproxy.proxy.internal.topology.Discovery;
 import dev.oidproxy.proxy.internal.topology.Member;
+import dev.oidproxy.proxy.internal.topology.PortAgreement;
 import dev.oidproxy.proxy.internal.topology.PortFile;
 import dev.oidproxy.proxy.internal.topology.Topology;
 import dev.oidproxy.proxy.internal.topology.Upstream;
@@ -73,6 +76,7 @@ public final class ProxyServer implements AutoCloseable {
     private final Reloader reloader;
     private final Fencing fencing;
     private @Nullable AdminServer admin;
+    private volatile boolean portsOpen;
 
     /**
      * Returns once it listens. A server that is down does not stop it.
@@ -167,10 +171,27 @@ public final class ProxyServer implements AutoCloseable {
         }
         stops.push(this::drain);
         stops.push(sockets.ports::closeAll);
-        stops.push(discovery::close);
-        discovery.start();
+        if (settings.fleet() != null && network.advertise() != null) {
+            stops.push(() -> connections.handOver(
+                    sockets.ports::closeAll, settings.limits().drainTimeout()));
+        }
+        openPorts();
         warnOfUnmatchedLater(fence, loops);
         stops.push(fence.coverage()::warnOfUnmatched);
+    }
+
+    private void openPorts() throws IOException {
+        stops.push(discovery::close);
+        Fleet fleet = fencing.fleet();
+        int port = settings.network().listen().port();
+        if (fleet == null || port == 0) {
+            discovery.start();
+        } else {
+            PortAgreement agreement = new PortAgreement(new SharedPorts(fleet.database(), port), topology, discovery);
+            stops.push(agreement::close);
+            agreement.start(upstream);
+        }
+        portsOpen = true;
     }
 
     private static void warnOfUnmatchedLater(Fence fence, EventLoopGroup loops) {
@@ -283,6 +304,9 @@ public final class ProxyServer implements AutoCloseable {
     }
 
     private Optional<String> whyNotReady() {
+        if (!portsOpen) {
+            return Optional.of("starting");
+        }
         if (connections.isDraining()) {
             return Optional.of("stopping");
         }
