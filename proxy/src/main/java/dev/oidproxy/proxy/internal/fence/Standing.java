@@ -41,10 +41,12 @@ public record Standing(
             .build();
 
     public Standing {
-        Stream.of(settings.namespaces(), settings.apps(), settings.lag(), settings.grace())
+        Stream.of(settings.namespaces(), settings.apps(), holds, lags, given, ends, weakWrites)
                 .forEach(Objects::requireNonNull);
-        Stream.of(settings.maxHold(), settings.maxWait()).forEach(Objects::requireNonNull);
-        Stream.of(holds, lags, given, ends, weakWrites).forEach(Objects::requireNonNull);
+        if (Stream.of(settings.lag(), settings.grace(), settings.maxHold(), settings.maxWait())
+                .anyMatch(length -> length.toMillis() < 0)) {
+            throw new IllegalArgumentException("a setting is negative");
+        }
     }
 
     public enum Why {

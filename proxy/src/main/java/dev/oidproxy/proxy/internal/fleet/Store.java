@@ -196,14 +196,14 @@ public final class Store implements AutoCloseable {
         try {
             return Objects.requireNonNull(command.get());
         } catch (MongoException e) {
-            boolean refused = DriverFailures.isRefusal(e) || e instanceof MongoSecurityException && isDenial(e);
+            boolean refused = DriverFailures.isRefusal(e) || isDeniedLogin(e);
             throw new Failure(explain(e), refused);
         }
     }
 
     /** A connection that breaks during a login is reported as a failed login too. */
-    private static boolean isDenial(MongoException failure) {
-        return failure.getCause() instanceof MongoCommandException;
+    private static boolean isDeniedLogin(MongoException failure) {
+        return failure instanceof MongoSecurityException && failure.getCause() instanceof MongoCommandException;
     }
 
     private String explain(MongoException failure) {

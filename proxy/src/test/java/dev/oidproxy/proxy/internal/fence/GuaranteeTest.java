@@ -19,24 +19,24 @@ import dev.oidproxy.codec.internal.ReadEdits;
 import dev.oidproxy.config.Settings;
 import dev.oidproxy.objectid.Oid;
 import dev.oidproxy.proxy.internal.fence.ReadPlan.Step;
+import dev.oidproxy.proxy.internal.fence.SimulatedProxies.Proxy;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * The guarantee, in simulated time: random writers, clocks, transactions, failures and readers. The reference is a
+ * The guarantee, in simulated time: random writers, clocks, transactions, failures and readers, on one proxy
+ * or a fleet. The reference is a
  * plain sorted set of the visible ids, which each read is also run against as it arrives.
  */
 class GuaranteeTest {
@@ -47,8 +47,12 @@ class GuaranteeTest {
     }
 
     private static Set<String> violations(Rule rule, int seeds) {
+        return violations(rule, 1, null, seeds);
+    }
+
+    private static Set<String> violations(Rule rule, int proxies, UnaryOperator<FleetMember> reading, int seeds) {
         Set<String> all = new TreeSet<>();
-        LongStream.range(0, seeds).forEach(seed -> all.addAll(new World(rule, seed).run()));
+        LongStream.range(0, seeds).forEach(seed -> all.addAll(new World(rule, proxies, reading, seed).run()));
         return all;
     }
 
@@ -76,26 +80,41 @@ class GuaranteeTest {
                         "skip: lost");
     }
 
+    @Test
+    void aFleetKeepsTheGuaranteeThroughStaleLateAndLostUpdates() {
+        assertThat(violations(Rule.WAIT_THEN_CUT, 3, member -> member, Integer.getInteger("seeds", 40)))
+                .isEmpty();
+    }
+
+    @Test
+    void severalProxiesThatFormNoFleetLose() {
+        assertThat(violations(Rule.WAIT_THEN_CUT, 3, null, 10)).anyMatch(each -> each.endsWith(": lost"));
+    }
+
+    @Test
+    void aFleetThatDoesNotWaitForSilentMembersLoses() {
+        UnaryOperator<FleetMember> impatient = member ->
+                new FleetMember(member.name(), member.seen(), 1000 - 10_000, member.stopped(), member.standing());
+
+        assertThat(violations(Rule.WAIT_THEN_CUT, 3, impatient, 10)).anyMatch(each -> each.endsWith(": lost"));
+    }
+
     private static final class World {
         private static final long START = 1_000_000_000;
         private static final long WRITING_ENDS = START + 20_000;
-        private static final long ALL_IS_BELOW_THE_BOUND = WRITING_ENDS + 25_000;
+        private static final long ALL_IS_BELOW_THE_BOUND = WRITING_ENDS + 45_000;
 
-        private record Task(long at, long serial, Runnable action) {}
-
-        private final Queue<Task> tasks =
-                new PriorityQueue<>(Comparator.comparingLong(Task::at).thenComparingLong(Task::serial));
+        private final Timeline time = new Timeline(START);
         private final NavigableSet<Oid> visible = new TreeSet<>();
         private final Set<String> violations = new HashSet<>();
         private final Rule rule;
         private final Random random;
-        private final Fence fence;
-        private final FencedReaders reads;
+        private final SimulatedProxies proxies;
         private final long serverOffset;
-        private long now = START;
+        private int reading;
         private int serials;
 
-        World(Rule rule, long seed) {
+        World(Rule rule, int count, UnaryOperator<FleetMember> fleet, long seed) {
             this.rule = rule;
             this.random = new Random(seed * 7919);
             this.serverOffset = random.nextInt(4000) - 2000;
@@ -105,10 +124,9 @@ class GuaranteeTest {
                     Duration.ofSeconds(1),
                     Duration.ofSeconds(10),
                     Duration.ofMinutes(2),
-                    Duration.ofSeconds(30),
+                    Duration.ofSeconds(60),
                     false);
-            this.fence = new Fence(settings, () -> Instant.ofEpochMilli(now), () -> serverOffset);
-            this.reads = new FencedReaders(fence, () -> Instant.ofEpochMilli(now));
+            this.proxies = new SimulatedProxies(count, fleet, settings, serverOffset, time, random);
         }
 
         Set<String> run() {
@@ -120,11 +138,9 @@ class GuaranteeTest {
                     .map(Reader::new)
                     .toList();
             readers.forEach(reader -> after(2500 + random.nextInt(500), reader::poll));
-            while (!tasks.isEmpty()) {
-                Task task = tasks.remove();
-                now = task.at();
-                task.action().run();
-            }
+            reading = readers.size();
+            proxies.troubleBetween(3000, WRITING_ENDS - START);
+            time.runUntil(() -> reading == 0);
             readers.stream()
                     .filter(reader -> !visible.stream().filter(reader::wants).allMatch(reader.got::contains))
                     .forEach(reader -> violations.add(reader.name + ": lost"));
@@ -132,7 +148,11 @@ class GuaranteeTest {
         }
 
         private void after(long millis, Runnable action) {
-            tasks.add(new Task(now + millis, serials++, action));
+            time.after(millis, action);
+        }
+
+        private long now() {
+            return time.millis();
         }
 
         private final class Writer {
@@ -150,11 +170,11 @@ class GuaranteeTest {
             }
 
             void next() {
-                if (now > WRITING_ENDS) {
+                if (now() > WRITING_ENDS) {
                     return;
                 }
-                Oid id = leavesIdsToServer ? null : Oid.of((now + offset) / 1000, generator, serials++);
-                int choice = now < START + 2000 ? 99 : random.nextInt(100);
+                Oid id = leavesIdsToServer ? null : Oid.of((now() + offset) / 1000, generator, serials++);
+                int choice = now() < START + 2000 ? 99 : random.nextInt(100);
                 if (choice < 6) {
                     transaction(id, true);
                 } else if (choice < 8) {
@@ -167,17 +187,23 @@ class GuaranteeTest {
             }
 
             private Oid stored(Oid id) {
-                return id != null ? id : Oid.of((now + serverOffset) / 1000, 7, serials++);
+                return id != null ? id : Oid.of((now() + serverOffset) / 1000, 7, serials++);
             }
 
             private void plain(Oid id, Session retryable, boolean meetsElection) {
+                Proxy proxy = proxies.any();
+                Fence fence = proxy.fence;
                 Fence.Claim claim = fence.arrived(command(NS, kind, id), retryable, null);
                 if (meetsElection) {
                     fence.ended(claim, error(10107), record(id, Outcome.FAILED));
                     after(random.nextInt(5000), () -> plain(id, retryable, false));
                     return;
                 }
-                after(random.nextInt(now > START + 2000 && random.nextInt(30) == 0 ? 3000 : 20), () -> {
+                after(random.nextInt(now() > START + 2000 && random.nextInt(30) == 0 ? 3000 : 20), () -> {
+                    if (proxy.dead && random.nextBoolean()) {
+                        after(random.nextInt(2000), () -> plain(id, retryable, false));
+                        return;
+                    }
                     visible.add(stored(id));
                     after(random.nextInt(10), () -> {
                         fence.ended(claim, OK, record(id, Outcome.STORED));
@@ -188,6 +214,7 @@ class GuaranteeTest {
 
             /** Its connection is cut, and the server stores it later or never. */
             private void lost(Oid id) {
+                Fence fence = proxies.any().fence;
                 fence.ended(fence.arrived(command(NS, kind, id), null, null), null, record(id, Outcome.UNCONFIRMED));
                 if (random.nextBoolean()) {
                     after(random.nextInt(8000), () -> visible.add(stored(id)));
@@ -196,12 +223,14 @@ class GuaranteeTest {
             }
 
             private void refused(Oid id) {
+                Fence fence = proxies.any().fence;
                 Oid old = id == null ? null : new Oid(id.seconds() - 100, id.tail());
                 fence.ended(fence.arrived(command(NS, kind, old), null, null), OK, record(old, Outcome.FAILED));
                 after(random.nextInt(100), this::next);
             }
 
             private void transaction(Oid id, boolean mayConflict) {
+                Fence fence = proxies.any().fence;
                 Session transaction = new Session(session, ++number, true);
                 Fence.Claim claim = fence.arrived(command(NS, kind, id), transaction, null);
                 Oid inserted = stored(id);
@@ -209,14 +238,14 @@ class GuaranteeTest {
                 int end = random.nextInt(mayConflict ? 5 : 4);
                 after(random.nextInt(4000), () -> {
                     if (end == 4) {
-                        fence.heard(news(transaction, Outcome.ABORTED, 251));
+                        proxies.any().fence.heard(news(transaction, Outcome.ABORTED, 251));
                         after(random.nextInt(500), () -> transaction(id, false));
                         return;
                     }
                     if (end > 0) {
                         visible.add(inserted);
                     }
-                    fence.heard(news(transaction, end > 0 ? Outcome.STORED : Outcome.ABORTED, 0));
+                    proxies.any().fence.heard(news(transaction, end > 0 ? Outcome.STORED : Outcome.ABORTED, 0));
                     after(random.nextInt(100), this::next);
                 });
             }
@@ -247,7 +276,7 @@ class GuaranteeTest {
                     case "skip" ->
                         read(IdInterval.ALL, Order.ASCENDING, skipped, limit, page -> skipped += page.size());
                     default -> {
-                        Oid end = name.equals("top") ? visible.last() : Oid.firstOf(now / 1000);
+                        Oid end = name.equals("top") ? visible.last() : Oid.firstOf(now() / 1000);
                         read(rest.and(IdInterval.below(end, true)), Order.UNSORTED, 0, 0, page -> last = end);
                     }
                 }
@@ -268,22 +297,29 @@ class GuaranteeTest {
                     }
                     got.addAll(page);
                     save.accept(page);
-                    if (!page.isEmpty() || now < ALL_IS_BELOW_THE_BOUND) {
+                    if (!page.isEmpty() || now() < ALL_IS_BELOW_THE_BOUND) {
                         after(page.size() == most && most > 0 ? 1 : 50 + random.nextInt(500), this::poll);
+                    } else {
+                        reading--;
                     }
                 };
+                Proxy proxy = proxies.any();
                 switch (rule) {
                     case NO_FENCE -> send.accept(null);
-                    case CUT_AT_ONCE -> send.accept(IdInterval.above(Oid.firstOf(fence.bound(NS, false)), true));
+                    case CUT_AT_ONCE -> send.accept(IdInterval.above(Oid.firstOf(proxy.fence.bound(NS, false)), true));
                     case WAIT_THEN_CUT -> {
-                        assertThat(reads.admit(read, client)).isNull();
-                        proceed(reads.begin(read, client, ReadPlan.Role.PRIMARY, false), now, send);
+                        assertThat(proxy.reads.admit(read, client)).isNull();
+                        proceed(proxy, proxy.reads.begin(read, client, ReadPlan.Role.PRIMARY, false), now(), send);
                     }
                 }
             }
 
-            private void proceed(ReadPlan read, long arrived, Consumer<IdInterval> send) {
-                Step step = read.next(now - arrived);
+            private void proceed(Proxy proxy, ReadPlan read, long arrived, Consumer<IdInterval> send) {
+                if (proxy.dead) {
+                    poll();
+                    return;
+                }
+                Step step = read.next(now() - arrived);
                 if (step instanceof Step.Ask ask) {
                     ReadEdits.Probe probe = ask.probe();
                     after(random.nextInt(3), () -> {
@@ -296,7 +332,7 @@ class GuaranteeTest {
                                     .findFirst()
                                     .orElse(null));
                         }
-                        proceed(read, arrived, send);
+                        proceed(proxy, read, arrived, send);
                     });
                 } else if (step instanceof Step.Send sent) {
                     if (sent.cause() != null) {
@@ -304,7 +340,7 @@ class GuaranteeTest {
                     }
                     send.accept(sent.hidden());
                 } else {
-                    after(25, () -> proceed(read, arrived, send));
+                    after(25, () -> proceed(proxy, read, arrived, send));
                 }
             }
 

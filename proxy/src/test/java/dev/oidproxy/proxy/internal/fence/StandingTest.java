@@ -1,0 +1,217 @@
+package dev.oidproxy.proxy.internal.fence;
+
+import static dev.oidproxy.proxy.internal.fence.Writes.NS;
+import static dev.oidproxy.proxy.internal.fence.Writes.OK;
+import static dev.oidproxy.proxy.internal.fence.Writes.command;
+import static dev.oidproxy.proxy.internal.fence.Writes.error;
+import static dev.oidproxy.proxy.internal.fence.Writes.news;
+import static dev.oidproxy.proxy.internal.fence.Writes.record;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oidproxy.audit.Outcome;
+import dev.oidproxy.audit.Session;
+import dev.oidproxy.codec.Span.Kind;
+import dev.oidproxy.config.Settings;
+import dev.oidproxy.objectid.Oid;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** How one run's standing moves the bound of another. The clock starts at the second 1000, and a lease is 15 s. */
+class StandingTest {
+    private static final Session TRANSACTION = new Session(1, 1, true);
+    private static final Settings.Fence SETTINGS = new Settings.Fence(
+            List.of("shop.*"), List.of(), Duration.ofSeconds(1), Duration.ofSeconds(10), Duration.ofMinutes(2));
+
+    private long second = 1000;
+    private final Fence writer = fence(true);
+    private final Fence reader = fence(true);
+
+    private Fence fence(boolean inFleet) {
+        return new Fence(SETTINGS, () -> Instant.ofEpochSecond(second), () -> 0, inFleet);
+    }
+
+    private FleetMember told(Fence fence, boolean stopped, boolean transactions) {
+        Standing standing = Standing.parse(fence.standing(transactions).toJson());
+        return new FleetMember("m" + fence.hashCode(), second * 1000, 15_000, stopped, standing);
+    }
+
+    private FleetMember told(Fence fence) {
+        return told(fence, false, true);
+    }
+
+    private long boundAt(long now, String namespace, FleetMember... others) {
+        second = now;
+        reader.follow(new FleetBound(
+                Stream.concat(Stream.of(told(reader)), Stream.of(others)).toList(), now * 1000));
+        return reader.bound(namespace, false);
+    }
+
+    private void statement(Fence fence, Session transaction) {
+        Oid id = Oid.of(second, 1, 1);
+        fence.ended(
+                fence.arrived(command(NS, Kind.SUPPLIED, id), transaction, "app"), OK, record(id, Outcome.UNCONFIRMED));
+    }
+
+    @Test
+    void aMemberThatHasNotHeardFromItsFleetIsAsFarBehindAsIsAllowed() {
+        assertThat(reader.bound(NS, false)).isEqualTo(880);
+    }
+
+    @Test
+    void aSilentMemberHoldsForItsLeaseAndTheLongestTransaction() {
+        FleetMember dead = told(writer);
+
+        assertThat(boundAt(1105, NS, dead)).isEqualTo(999);
+        assertThat(boundAt(1106, NS, dead)).isEqualTo(1105);
+    }
+
+    @Test
+    void theServersLimitAsAnyMemberKnowsItShortensThat() {
+        FleetMember dead = told(writer);
+        boundAt(1020, NS, dead);
+        assertThat(reader.needsTransactionLimit()).isTrue();
+        reader.transactionLimitIs(10);
+
+        assertThat(boundAt(1030, NS, dead)).isEqualTo(999);
+        assertThat(boundAt(1031, NS, dead)).isEqualTo(1030);
+    }
+
+    @Test
+    void beforeAStandaloneItHoldsForItsLeaseAndTheGrace() {
+        FleetMember dead = told(writer, false, false);
+
+        assertThat(boundAt(1024, NS, dead)).isEqualTo(999);
+        assertThat(boundAt(1025, NS, dead)).isEqualTo(1024);
+    }
+
+    @Test
+    void aCleanStopHoldsOnlyWhileClientsMove() {
+        writer.clientsWaited();
+        FleetMember stopped = told(writer, true, true);
+
+        assertThat(boundAt(1004, NS, stopped)).isLessThan(999);
+        assertThat(boundAt(1005, NS, stopped)).isEqualTo(1004);
+    }
+
+    @Test
+    void aCommitElsewhereFreesTheMemberThatSawTheStatement() {
+        statement(writer, TRANSACTION);
+        second = 1010;
+        assertThat(boundAt(1010, NS, told(writer))).isEqualTo(1000);
+        assertThat(boundAt(1010, "shop.other", told(writer))).isEqualTo(1009);
+
+        reader.heard(news(TRANSACTION, Outcome.STORED, 0));
+        writer.follow(new FleetBound(List.of(told(writer), told(reader)), 1_010_000));
+
+        assertThat(writer.standing(true).holds()).isEmpty();
+    }
+
+    @Test
+    void aRetryIsWaitedForUntilEveryMemberHasSpokenAfterItsGrace() {
+        Oid id = Oid.of(1000, 1, 1);
+        Fence.Claim claim = writer.arrived(command(NS, Kind.SUPPLIED, id), new Session(2, 1, false), null);
+        writer.ended(claim, error(10107), record(id, Outcome.FAILED));
+        Fence third = fence(true);
+        second = 1008;
+        FleetMember beforeTheRetry = told(third);
+        second = 1015;
+
+        assertThat(boundAt(1015, NS, told(writer), beforeTheRetry)).isEqualTo(1000);
+        assertThat(boundAt(1015, NS, told(writer), told(third))).isEqualTo(1014);
+    }
+
+    @Test
+    void holdsThatDoNotFitHoldEveryNamespace() {
+        for (int i = 0; i < 3000; i++) {
+            writer.arrived(command("shop.c" + i, Kind.SUPPLIED, Oid.of(990, 1, i)), null, null);
+        }
+        FleetMember busy = told(writer);
+
+        assertThat(busy.standing().holds()).hasSize(StandingBuilder.MOST);
+        boundAt(1000, NS, busy);
+        assertThat(IntStream.range(0, 3000).mapToLong(i -> reader.bound("shop.c" + i, false)))
+                .containsOnly(990L);
+    }
+
+    @Test
+    void afterACrashTheNextRunStaysBehindUntilAnyTransactionMustBeOver() {
+        Standing last = fence(false).standing(true);
+        second = 1002;
+        Fence next = fence(false);
+        next.resume(last, 5000);
+
+        second = 1092;
+        assertThat(next.bound(NS, false)).isEqualTo(999);
+        assertThat(next.needsTransactionLimit()).isTrue();
+        second = 1093;
+        assertThat(next.bound(NS, false)).isEqualTo(1092);
+        next.transactionLimitIs(70);
+        assertThat(next.bound(NS, false)).isEqualTo(999);
+    }
+
+    @Test
+    void aTransactionThatARestartBrokeOffIsHeldForItsNextTry() {
+        Fence first = fence(false);
+        statement(first, TRANSACTION);
+        Fence next = fence(false);
+        next.resume(first.standing(true), 0);
+
+        second = 1020;
+        next.heard(news(TRANSACTION, Outcome.ABORTED, 0));
+
+        assertThat(next.bound(NS, false)).isEqualTo(1000);
+        second = 1030;
+        assertThat(next.bound(NS, false)).isEqualTo(1029);
+    }
+
+    @Test
+    void aLaterVersionMayAddFields() {
+        statement(writer, TRANSACTION);
+        writer.heard(news(new Session(5, 7, true), Outcome.STORED, 0));
+        Standing standing = writer.standing(true);
+
+        String later = standing.toJson().replace("{\"", "{\"added\":[1],\"").replace("[5,7,0]", "[5,7,0,1]");
+
+        assertThat(later).contains("[5,7,0,1]");
+        assertThat(Standing.parse(later)).isEqualTo(standing);
+    }
+
+    @Test
+    void damagedTextIsRefusedOrGivesAStandingThatCanBeUsed() {
+        statement(writer, TRANSACTION);
+        writer.announce(NS, 990);
+        writer.heard(news(new Session(5, 7, true), Outcome.STORED, 0));
+        String whole = writer.standing(true).toJson();
+        List<MatchResult> values = Pattern.compile("\"[^\"]*\"|\\d+|\\[[^\\[\\]]*]|\\{[^{}]*}")
+                .matcher(whole)
+                .results()
+                .toList();
+        List<String> odd =
+                List.of("null", "[null]", "{}", "\"x\"", "-1", "9223372036854775807", "\"PT2562047788015215H\"");
+        int refused = 0;
+        for (MatchResult value : Stream.concat(
+                        values.stream(),
+                        Pattern.compile("\"[^\"]*\"|\\d+").matcher(whole).results())
+                .toList()) {
+            for (String other : odd) {
+                Standing standing;
+                try {
+                    standing = Standing.parse(whole.substring(0, value.start()) + other + whole.substring(value.end()));
+                } catch (IllegalArgumentException e) {
+                    refused++;
+                    continue;
+                }
+                assertThat(boundAt(1000, NS, new FleetMember("odd", 1_000_000, 15_000, false, standing)))
+                        .isBetween(880L, 999L);
+                fence(false).resume(standing, 5000);
+            }
+        }
+        assertThat(refused).isGreaterThan(100);
+    }
+}
