@@ -114,7 +114,7 @@ final class Campaign {
         if (!workload.stopWriters(RECOVERY.multipliedBy(3))) {
             throw new IOException("a writer hangs, so what it wrote cannot be judged");
         }
-        List<Stored> documents = Database.read(stage.set);
+        List<Stored> documents = Database.read(stage.direct);
         ObjectId last = documents.stream()
                 .map(Stored::id)
                 .max(ObjectId::compareTo)

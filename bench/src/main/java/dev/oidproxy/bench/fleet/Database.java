@@ -5,8 +5,8 @@ import com.mongodb.ReadConcern;
 import com.mongodb.WriteConcern;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.Filters;
 import dev.oidproxy.bench.fleet.Evidence.Stored;
-import dev.oidproxy.lab.server.ReplicaSet;
 import java.util.ArrayList;
 import java.util.List;
 import org.bson.Document;
@@ -28,24 +28,29 @@ final class Database {
         return client.getDatabase(NAME.getDatabaseName()).getCollection(NAME.getCollectionName());
     }
 
-    static void prepare(ReplicaSet set) {
-        try (MongoClient client = set.client()) {
-            client.getDatabase(NAME.getDatabaseName()).createCollection(NAME.getCollectionName());
-        }
+    static void prepare(MongoClient direct) {
+        direct.getDatabase(NAME.getDatabaseName()).createCollection(NAME.getCollectionName());
     }
 
-    static List<Stored> read(ReplicaSet set) {
-        try (MongoClient client = set.client()) {
-            // Once a majority has this, it has all that came before.
-            client.getDatabase(NAME.getDatabaseName())
-                    .getCollection("end")
-                    .withWriteConcern(WriteConcern.MAJORITY)
-                    .insertOne(new Document());
-            return collection(client)
-                    .withReadConcern(ReadConcern.MAJORITY)
-                    .find()
-                    .map(found -> new Stored(found.getObjectId("_id"), found.getLong(CALL), found.getLong(SENT)))
-                    .into(new ArrayList<>());
-        }
+    static List<Stored> read(MongoClient direct) {
+        // Once a majority has this, it has all that came before.
+        direct.getDatabase(NAME.getDatabaseName())
+                .getCollection("end")
+                .withWriteConcern(WriteConcern.MAJORITY)
+                .insertOne(new Document());
+        return collection(direct)
+                .withReadConcern(ReadConcern.MAJORITY)
+                .find()
+                .map(found -> new Stored(found.getObjectId("_id"), found.getLong(CALL), found.getLong(SENT)))
+                .into(new ArrayList<>());
+    }
+
+    /** In milliseconds, of the fleet's runs that say that their clocks are wrong. */
+    static List<Long> clockOffsets(MongoClient direct) {
+        return direct.getDatabase("oidproxy")
+                .getCollection("oidproxy_fleet_runs")
+                .find(Filters.ne("clockOffset", 0))
+                .map(run -> run.getLong("clockOffset"))
+                .into(new ArrayList<>());
     }
 }

@@ -84,7 +84,7 @@ final class Saboteur {
     }
 
     /** Setting the clock right again is a second step, the other way. */
-    private static Period stepClock(Member member, int seconds, long millis) throws IOException {
+    private Period stepClock(Member member, int seconds, long millis) throws IOException {
         long began = Period.now();
         setClock(member, seconds);
         Wait.millis(millis);
@@ -92,16 +92,23 @@ final class Saboteur {
         return Period.since(began);
     }
 
-    private static void setClock(Member member, int seconds) throws IOException {
+    /** In a fleet the log goes by the store's clock, and a member tells the store how far its own is from that. */
+    private void setClock(Member member, int seconds) throws IOException {
         long before = Logs.lastReply(member.log);
         member.clock.setOffset(seconds);
-        boolean shown = Wait.until(PATIENCE, () -> {
-            long logged = Logs.lastReply(member.log);
-            return logged != before && Math.abs(logged - Period.now() - seconds * Micros.SECOND) < Micros.SECOND;
-        });
-        if (!shown) {
-            throw new IOException("the log of " + member.name + " does not show a clock that is off by " + seconds
-                    + " s; is libfaketime installed?");
+        List<Long> offsets = seconds == 0 ? List.of() : List.of(seconds * 1000L);
+        if (!Wait.until(
+                PATIENCE,
+                () -> stage.fleet
+                        ? Database.clockOffsets(stage.direct).equals(offsets)
+                        : logShows(member, before, seconds))) {
+            throw new IOException(
+                    member.name + " does not show a clock that is off by " + seconds + " s; is libfaketime installed?");
         }
+    }
+
+    private static boolean logShows(Member member, long before, int seconds) {
+        long logged = Logs.lastReply(member.log);
+        return logged != before && Math.abs(logged - Period.now() - seconds * Micros.SECOND) < Micros.SECOND;
     }
 }

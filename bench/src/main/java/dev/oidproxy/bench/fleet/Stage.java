@@ -1,5 +1,6 @@
 package dev.oidproxy.bench.fleet;
 
+import com.mongodb.client.MongoClient;
 import dev.oidproxy.lab.server.ReplicaSet;
 import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.server.ServerProcess;
@@ -22,6 +23,9 @@ final class Stage implements AutoCloseable {
     final List<Member> members = new ArrayList<>();
     final boolean fleet;
 
+    /** Past the proxies. */
+    final MongoClient direct;
+
     private final Workspace scratch = Workspace.create();
     private final List<Integer> ports =
             Stream.generate(ServerProcess::freePort).distinct().limit(SERVERS).toList();
@@ -31,6 +35,7 @@ final class Stage implements AutoCloseable {
         String lifetime = "transactionLifetimeLimitSeconds=" + Timing.TRANSACTION_LIFETIME.toSeconds();
         set = ReplicaSet.startSteady(
                 Collections.nCopies(SERVERS, "{}"), ServerOptions.defaults().with("--setParameter", lifetime));
+        direct = set.client();
     }
 
     /** The audit logs and the output of the proxies and HAProxy are left in the directory. */
@@ -47,7 +52,7 @@ final class Stage implements AutoCloseable {
     }
 
     private void startProxies(Path directory) throws IOException {
-        Database.prepare(set);
+        Database.prepare(direct);
         List<String> flags = new ArrayList<>(List.of("--upstream", set.uri(), "--advertise", ServerProcess.HOST));
         flags.addAll(List.of("--fence", Database.NAMESPACE));
         flags.addAll(Timing.FENCE_FLAGS);
@@ -103,6 +108,7 @@ final class Stage implements AutoCloseable {
     @Override
     public void close() {
         members.forEach(Member::close);
+        direct.close();
         set.close();
         scratch.close();
     }
