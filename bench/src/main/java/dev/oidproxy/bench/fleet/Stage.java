@@ -6,12 +6,15 @@ import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.server.ServerProcess;
 import dev.oidproxy.lab.server.Workspace;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The replica set, three proxies, and HAProxy in front of them. */
@@ -27,8 +30,7 @@ final class Stage implements AutoCloseable {
     final MongoClient direct;
 
     private final Workspace scratch = Workspace.create();
-    private final List<Integer> ports =
-            Stream.generate(ServerProcess::freePort).distinct().limit(SERVERS).toList();
+    private final List<Integer> ports = consecutiveFreePorts();
 
     private Stage(boolean fleet) {
         this.fleet = fleet;
@@ -51,13 +53,33 @@ final class Stage implements AutoCloseable {
         }
     }
 
+    /** A proxy gives the servers the port of {@code --listen} and those after it. */
+    private static List<Integer> consecutiveFreePorts() {
+        return Stream.generate(ServerProcess::freePort)
+                .map(first -> IntStream.range(first, first + SERVERS).boxed().toList())
+                .filter(ports -> ports.stream().allMatch(Stage::isFree))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static boolean isFree(int port) {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.isBound();
+        } catch (IOException taken) {
+            return false;
+        }
+    }
+
     private void startProxies(Path directory) throws IOException {
         Database.prepare(direct);
         List<String> flags = new ArrayList<>(List.of("--upstream", set.uri(), "--advertise", ServerProcess.HOST));
         flags.addAll(List.of("--fence", Database.NAMESPACE));
         flags.addAll(Timing.FENCE_FLAGS);
-        for (int i = 0; i < SERVERS; i++) {
-            flags.addAll(List.of("--member-port", set.addresses().get(i) + "=" + ports.get(i)));
+        if (!fleet) {
+            // Else the campaign would fail for want of agreement on the ports, and show nothing about the fence.
+            for (int i = 0; i < SERVERS; i++) {
+                flags.addAll(List.of("--member-port", set.addresses().get(i) + "=" + ports.get(i)));
+            }
         }
         for (int i = 0; i < PROXIES; i++) {
             Member member = new Member(i, set, flags, ports.get(0), fleet, directory, scratch.directory());
