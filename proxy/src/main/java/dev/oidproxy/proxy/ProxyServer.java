@@ -169,18 +169,18 @@ public final class ProxyServer implements AutoCloseable {
             admin = new AdminServer(network.admin(), metrics, this::whyNotReady, watch.page(), fencing.fleet());
             stops.push(admin::close);
         }
-        stops.push(this::drain);
-        stops.push(sockets.ports::closeAll);
-        if (settings.fleet() != null && network.advertise() != null) {
-            stops.push(() -> connections.handOver(
-                    sockets.ports::closeAll, settings.limits().drainTimeout()));
-        }
-        openPorts();
+        openPorts(sockets);
         warnOfUnmatchedLater(fence, loops);
         stops.push(fence.coverage()::warnOfUnmatched);
     }
 
-    private void openPorts() throws IOException {
+    private void openPorts(Sockets sockets) throws IOException {
+        stops.push(this::drain);
+        stops.push(sockets.ports::closeAll);
+        if (settings.fleet() != null && settings.network().advertise() != null) {
+            stops.push(() -> connections.handOver(
+                    sockets.ports::closeAll, settings.limits().drainTimeout()));
+        }
         stops.push(discovery::close);
         Fleet fleet = fencing.fleet();
         int port = settings.network().listen().port();
