@@ -29,11 +29,10 @@ final class FleetClones {
 
     private record Told(String member, Sketch sketch) {}
 
-    /** From now on the generators keep their trails. */
     FleetClones(GeneratorDetector generators, long seed) {
         this.generators = generators;
         this.random = new Random(seed);
-        generators.keepTrails();
+        generators.joinFleet();
     }
 
     /** If not all fit, chance chooses anew each time: a fixed rota could fall in step with a reader's pauses. */

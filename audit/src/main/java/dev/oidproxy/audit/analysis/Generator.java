@@ -70,7 +70,7 @@ final class Generator {
         noteSender(first.client());
     }
 
-    void observe(Arrival ids, SeenIds.Overlap overlap) {
+    void observe(Arrival ids, SeenIds.Overlap overlap, boolean inFleet) {
         count += ids.count();
         if (!Objects.equals(ids.client(), latest.client())) {
             noteSender(ids.client());
@@ -80,7 +80,7 @@ final class Generator {
             return;
         }
         if (watch == null) {
-            watch = new Watch(new CounterTracks(), new ClockSteps(first), new ClockOffset(first));
+            watch = new Watch(new CounterTracks(inFleet), new ClockSteps(first), new ClockOffset(first));
             watch.tracks().add(first);
         }
         Watch watching = watch;
@@ -91,7 +91,7 @@ final class Generator {
             }
         }
         Oid clash = overlap.clash();
-        if (clash != null && front.isThisLap(Math.min(clash.seconds(), ids.second()))) {
+        if (clash != null && isThisLap(Math.min(clash.seconds(), ids.second()))) {
             clashed(ids, clash, overlap.clashes());
         }
         if (ids.timed()) {
@@ -180,6 +180,10 @@ final class Generator {
         return ids.timed()
                 && !ids.transaction()
                 && (ids.client() == null || !"mongorestore".equals(ids.client().app()));
+    }
+
+    private boolean isThisLap(long second) {
+        return front.isThisLap(second) && (trail == null || !trail.mayHaveLappedElsewhere(second));
     }
 
     private ClockOffset.@Nullable Fault fault() {

@@ -39,7 +39,7 @@ final class GeneratorDetector implements Detector {
     private final RecentMap<Long, Origin> makers;
     private @Nullable Generator latest;
     private boolean latestWereRepeats;
-    private boolean keepsTrails;
+    private boolean inFleet;
     private long forgotten;
     private long forgottenIds;
     private long wraps;
@@ -70,9 +70,9 @@ final class GeneratorDetector implements Detector {
         }
     }
 
-    /** Only a member of a fleet has a use for them. */
-    void keepTrails() {
-        keepsTrails = true;
+    /** From now on generators keep their trails, and allow for ids that pass other members. */
+    void joinFleet() {
+        inFleet = true;
     }
 
     boolean isServer(long generator) {
@@ -110,7 +110,7 @@ final class GeneratorDetector implements Detector {
         } else {
             long wrapsBefore = generator.front.wraps();
             long invertingBefore = generator.front.invertingWraps();
-            generator.observe(ids, overlap);
+            generator.observe(ids, overlap, inFleet);
             invertingWraps += generator.front.invertingWraps() - invertingBefore;
             if (generator.front.wraps() > wrapsBefore) {
                 wrapped(generator, ids, generator.front.invertingWraps() > invertingBefore);
@@ -118,7 +118,7 @@ final class GeneratorDetector implements Detector {
         }
         if (maker != null) {
             generator.origin = maker;
-        } else if (keepsTrails && ids.origin() == Origin.CLIENT && !latestWereRepeats) {
+        } else if (inFleet && ids.origin() == Origin.CLIENT && !latestWereRepeats) {
             generator.extendTrail(ids);
         }
         latest = generator;

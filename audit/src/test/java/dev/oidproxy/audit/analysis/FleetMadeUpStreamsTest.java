@@ -118,20 +118,22 @@ class FleetMadeUpStreamsTest {
 
     /** The worst case: it comes back to the very values with which it began. */
     @RepeatedTest(SEEDS)
-    void aLapBehindAThirdMemberIsNoClone() {
+    void aLapBehindAnotherMemberIsNoClone() {
         double lap = oneOf(4, 30, 200, 1000);
         process(0, counter, 100, 0, 5);
         for (int i = 1; i < 64; i++) {
             double time = 5 + lap * i / 64;
             members.send(time, 2, id(time, generator, counter + i * (Oid.LAP / 64)));
         }
-        process(1, counter, 100, 5 + lap, 5);
+        // A member that takes it back before the next comparison cannot know where it has been.
+        process(lap > 60 ? random.nextInt(2) : 1, counter, 100, 5 + lap, 5);
 
         assertThat(members.play().alarmed()).isEmpty();
     }
 
+    /** Its bursts fall on the same values in every lap, which misleads even a proxy that sees them all. */
     @RepeatedTest(SEEDS)
-    void aCounterThatLapsMostlyUnseenIsNoClone() {
+    void summariesOfACounterThatLapsMostlyUnseenShowNoClone() {
         int stride = random.nextBoolean() ? 1 << 19 : 1 << 22;
         double backdated = oneOf(0, 1e8);
         for (int burst = 0; burst < 70; burst++) {
@@ -140,7 +142,7 @@ class FleetMadeUpStreamsTest {
             members.send(time, random.nextInt(3), stored(first, 200), null);
         }
 
-        assertThat(members.play().alarmed()).isEmpty();
+        assertThat(members.play().alarmedByOthers()).isEmpty();
     }
 
     @RepeatedTest(SEEDS)
@@ -182,7 +184,7 @@ class FleetMadeUpStreamsTest {
         process(0, counter, pace, start, 20);
         process(1, counter, pace * oneOf(1, 1, 1.1, 0.3, 10), start + 0.1 + 0.5 * random.nextDouble() + 1 / pace, 20);
 
-        assertThat(members.play().alarmed()).containsExactly(0, 1);
+        assertThat(members.play().alarmedByOthers()).containsExactly(0, 1);
     }
 
     @RepeatedTest(2 * SEEDS)
@@ -195,7 +197,7 @@ class FleetMadeUpStreamsTest {
         }
         process(1, counter, pace * oneOf(1, 0.3, 10), later, 8);
 
-        assertThat(members.play().alarmed()).containsExactly(0, 1);
+        assertThat(members.play().alarmedByOthers()).containsExactly(0, 1);
     }
 
     @RepeatedTest(SEEDS)
@@ -203,7 +205,7 @@ class FleetMadeUpStreamsTest {
         process(0, counter, pace, 0, 200);
         process(1, counter + (int) (50 * pace), pace, oneOf(55, 100, 180), 20);
 
-        assertThat(members.play().alarmed()).containsExactly(0, 1);
+        assertThat(members.play().alarmedByOthers()).containsExactly(0, 1);
     }
 
     @RepeatedTest(SEEDS)
@@ -212,7 +214,7 @@ class FleetMadeUpStreamsTest {
             members.send(100.0 * member, member, id(100.0 * member, generator, counter));
         }
 
-        assertThat(members.play().alarmed()).containsExactly(0, 1, 2);
+        assertThat(members.play().alarmedByOthers()).containsExactly(0, 1, 2);
     }
 
     @RepeatedTest(2 * SEEDS)
@@ -225,6 +227,19 @@ class FleetMadeUpStreamsTest {
                 10 * random.nextDouble(),
                 30);
 
-        assertThat(members.play().alarmed()).containsExactly(0, 1);
+        assertThat(members.play().alarmedByOthers()).containsExactly(0, 1);
+    }
+
+    @RepeatedTest(2 * SEEDS)
+    void clonesThatAreEachSpreadOverAllMembersAreFound() {
+        int apart = random.nextBoolean() ? 0 : 500_000 + random.nextInt(Oid.LAP - 1_000_000);
+        for (int i = 0; i < 600; i++) {
+            double time = i / 20.0;
+            int made = (int) (i * Math.ceil(pace / 20));
+            members.send(time, random.nextInt(3), id(time, generator, counter + made));
+            members.send(time + 2, random.nextInt(3), id(time + 2, generator, counter + apart + made));
+        }
+
+        assertThat(members.play().alarmed()).containsExactly(0, 1, 2);
     }
 }

@@ -67,7 +67,7 @@ class FleetRecordedStreamsTest {
 
         Members members = play(ids, 3, pause, line -> labels.get(line).equals("A") ? 0 : 1);
 
-        assertThat(members.alarmed()).containsExactly(0, 1);
+        assertThat(members.alarmedByOthers()).containsExactly(0, 1);
         for (int member = 0; member < 2; member++) {
             String other = Members.name(1 - member);
             assertThat(members.get(member).findings(Finding.Kind.CLONED_GENERATOR))

@@ -97,8 +97,16 @@ final class Members {
         return this;
     }
 
-    /** The members on which a finding of a clone names another member. One may also find a clone by itself. */
+    /** The members that have found a clone, by themselves or not. */
     List<Integer> alarmed() {
+        return IntStream.range(0, members.size())
+                .filter(i -> !clones(i).isEmpty())
+                .boxed()
+                .toList();
+    }
+
+    /** Those whose finding names another member. */
+    List<Integer> alarmedByOthers() {
         return IntStream.range(0, members.size())
                 .filter(i ->
                         clones(i).stream().anyMatch(finding -> finding.details().containsKey("members")))

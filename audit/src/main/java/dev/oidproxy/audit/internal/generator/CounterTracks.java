@@ -31,8 +31,13 @@ public final class CounterTracks {
     /** Ids dated further than this from their arrival may be a backfill by several threads, so more proof is asked. */
     private static final long FRESH = 3600 * Micros.SECOND;
 
+    /** The longest that a process is taken to stay behind other members while its clock goes back or its queue waits. */
+    private static final long AWAY = 120 * Micros.SECOND;
+
     private static final class Track {
         final Oid first;
+        final long firstArrival;
+        long lastArrival;
         long low;
         long head;
         long startSecond;
@@ -43,8 +48,9 @@ public final class CounterTracks {
         long turns;
         long lastUse;
 
-        Track(Oid first) {
+        Track(Oid first, long arrival) {
             this.first = first;
+            this.firstArrival = arrival;
             low = first.counter();
             head = low;
         }
@@ -52,6 +58,11 @@ public final class CounterTracks {
         /** The last second that is not the word of one straggler. */
         long firmSecond() {
             return inHeadSecond >= SEVERAL ? headSecond : headSecond - 1;
+        }
+
+        /** How far its counter moves in that time. */
+        long travelIn(long micros) {
+            return (head - low) * micros / Math.max(Micros.SECOND, lastArrival - firstArrival);
         }
 
         boolean isOrderly() {
@@ -103,8 +114,14 @@ public final class CounterTracks {
     }
 
     private final List<Track> tracks = new ArrayList<>(2);
+    private final boolean partial;
     private long uses;
     private @Nullable Twins twins;
+
+    /** @param partial whether any stretch of a process's ids may pass another member of a fleet, and leave a gap here */
+    public CounterTracks(boolean partial) {
+        this.partial = partial;
+    }
 
     /** Returns whether the ids took a track over the top of the counter. */
     public boolean add(Arrival ids) {
@@ -126,11 +143,12 @@ public final class CounterTracks {
         track.low = Math.min(track.low, first);
         track.head = Math.max(track.head, last);
         track.count += ids.count();
+        track.lastArrival = ids.time();
         track.turns += track.lastUse == uses && uses > 0 ? 0 : 1;
         track.lastUse = ++uses;
         for (int i = 0; twins == null && i < tracks.size(); i++) {
             Track other = tracks.get(i);
-            if (other != track && areTwins(track, other, Math.abs(ids.offset()) < FRESH)) {
+            if (other != track && areTwins(track, other, Math.abs(ids.offset()) < FRESH) && !mayBeOne(track, other)) {
                 twins = new Twins(other, track);
             }
         }
@@ -182,6 +200,13 @@ public final class CounterTracks {
         return turns >= MANY_TURNS && one.startSecond == other.startSecond && gap > VERY_FAR_APART && gap > 100 * pace;
     }
 
+    /** The pace is that of the quickest track, since one that a queue has added to seems slow. */
+    private boolean mayBeOne(Track one, Track other) {
+        return partial
+                && (Math.min(one.turns, other.turns) < SEVERAL / 2
+                        || tracks.stream().anyMatch(track -> one.gapBetween(other) <= track.travelIn(AWAY)));
+    }
+
     private Track trackFor(Arrival ids) {
         Track nearest = null;
         int least = Integer.MAX_VALUE;
@@ -200,7 +225,7 @@ public final class CounterTracks {
         if (tracks.size() == MOST) {
             tracks.remove(Collections.min(tracks, Comparator.comparingLong(this::worth)));
         }
-        Track track = new Track(ids.first());
+        Track track = new Track(ids.first(), ids.time());
         tracks.add(track);
         return track;
     }

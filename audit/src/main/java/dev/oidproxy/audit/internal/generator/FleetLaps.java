@@ -33,6 +33,7 @@ final class FleetLaps {
     private long lappedAt;
     private long heardOfLapAt;
     private long doubtedUntil;
+    private boolean shared;
 
     FleetLaps(Arrival first) {
         start = first.first().counter();
@@ -50,7 +51,17 @@ final class FleetLaps {
         move(ids.lastCounter());
     }
 
+    /** Whether another member has told of this generator. */
+    boolean isShared() {
+        return shared;
+    }
+
+    boolean mayHaveLappedSince(long second) {
+        return second <= Math.max(lappedAt, doubtedUntil);
+    }
+
     void hear(Sketch other) {
+        shared = true;
         if (other.lappedAt() > heardOfLapAt) {
             heardOfLapAt = other.lappedAt();
             doubtedUntil = Math.max(newestSecond, heardOfLapAt);
@@ -78,7 +89,7 @@ final class FleetLaps {
     boolean sameLap(long ownSecond, long otherSecond) {
         boolean watched = Math.abs(ownSecond - otherSecond) <= MINUTE
                 || (ownSecond < otherSecond && ownSecond > watchedSince - MINUTE);
-        return watched && Math.min(ownSecond, otherSecond) > Math.max(lappedAt, doubtedUntil);
+        return watched && !mayHaveLappedSince(Math.min(ownSecond, otherSecond));
     }
 
     private void move(int counter) {

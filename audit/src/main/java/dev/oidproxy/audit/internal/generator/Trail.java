@@ -137,6 +137,11 @@ public final class Trail {
         laps.hear(other);
     }
 
+    /** Whether the counter may have gone round since that second, in part behind other members. */
+    public boolean mayHaveLappedElsewhere(long second) {
+        return laps.isShared() && laps.mayHaveLappedSince(second);
+    }
+
     /** An id seen here that has the counter of this one from elsewhere, in another second of the same lap. */
     public @Nullable Oid clash(Oid other, SeenIds seen) {
         Oid own = seen.clash(other);
