@@ -116,3 +116,20 @@ tests:
               summary: A reader that pages by _id went past documents
               description: List them with oidproxy export --missed, and put the namespace behind the fence.
               report: http://b:9117/report
+
+  - name: a fleet, in which an election or a rolling change raises nothing
+    interval: 1m
+    input_series:
+      - {series: 'oidproxy_fleet_healthy{instance="a"}', values: 1x7 0 0 0}
+      - {series: 'oidproxy_fleet_healthy{instance="fine"}', values: 1x9 0}
+      - {series: 'oidproxy_fleet_lease_lapses_total{instance="b"}', values: *rises}
+      - {series: 'oidproxy_fleet_lease_lapses_total{instance="fine"}', values: *restarts}
+      - {series: 'oidproxy_fleet_differing_members{instance="c"}', values: 1x10}
+      - {series: 'oidproxy_fleet_differing_members{instance="fine"}', values: 0+0x5 2+0x4}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="OidproxyFleetStoreFailing", instance="a"}', value: 1}
+          - {labels: '{alertname="OidproxyFleetLeaseLapsed", instance="b"}', value: 1}
+          - {labels: '{alertname="OidproxyFleetSettingsDiffer", instance="c"}', value: 1}

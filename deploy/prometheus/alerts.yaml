@@ -144,3 +144,28 @@ groups:
           summary: Fenced readers are over a minute behind
           description: A long transaction or a slow clock holds the fence.
           report: http://{{ $labels.instance }}/report
+
+  - name: oidproxy-fleet
+    rules:
+      - alert: OidproxyFleetStoreFailing
+        expr: oidproxy_fleet_healthy == 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: The proxy cannot use its fleet's store
+          description: Fenced reads fall behind on every member. /readyz and the proxy's log say why.
+
+      - alert: OidproxyFleetLeaseLapsed
+        expr: increase(oidproxy_fleet_lease_lapses_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The proxy served without a lease
+          description: Readers on other members may have missed its writes. Run oidproxy export --missed on all logs.
+
+      - alert: OidproxyFleetSettingsDiffer
+        expr: oidproxy_fleet_differing_members > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Members of the fleet have different fence settings
+          description: oidproxy fleet names them.

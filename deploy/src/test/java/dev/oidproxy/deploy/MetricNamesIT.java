@@ -45,6 +45,8 @@ class MetricNamesIT {
                     admin,
                     "audit-dir",
                     audit.toString(),
+                    "fleet",
+                    server.uri(),
                     "fence",
                     "*.*",
                     "tls-certificate-key-file",

@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The fence, with what carries it beyond this run: a file for the next run, and a fleet if there is one. */
+/** The fence, with what carries it beyond this run: a fleet, or else a file for the next run. */
 final class Fencing implements AutoCloseable {
     final Fence fence;
 
@@ -97,7 +97,11 @@ final class Fencing implements AutoCloseable {
         }
         file = new FenceFile(
                 settings.audit().directory().resolve(".fence-" + listen.port()), fence, this::hasTransactions);
-        file.start();
+        if (fleet == null) {
+            file.start();
+        } else {
+            file.takeOver();
+        }
     }
 
     /** Its own traffic would then be audited, and it could not register before it takes writes. */

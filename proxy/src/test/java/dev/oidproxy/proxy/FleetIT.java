@@ -124,6 +124,22 @@ class FleetIT extends FenceFixture {
     }
 
     @Test
+    void aProxyThatWasAloneBringsItsTransactionIntoTheFleetAndKeepsNoFile() throws IOException {
+        proxy = fenced(InstantSource.system(), Stream.of());
+        BsonDocument transaction = overtakenTransaction();
+        proxy.close();
+        started = 0;
+        proxy = member();
+
+        assertThat(poller.pollOn(proxy)).isZero();
+        end("commitTransaction", transaction);
+
+        poller.pollUntil(3, proxy);
+        proxy.close();
+        assertThat(proxy.auditDir().resolve(".fence-0")).doesNotExist();
+    }
+
+    @Test
     void aDocumentBehindAnotherMembersReaderIsFoundAndTeachesTheWholeFleet() throws IOException {
         proxy = member();
         TestProxy reader = member();

@@ -35,6 +35,7 @@ public final class FenceFile implements AutoCloseable {
         saver.setDaemon(true);
         return saver;
     });
+    private boolean started;
     private boolean failing;
 
     /** @param transactions false once the deployment is known to have none */
@@ -46,12 +47,28 @@ public final class FenceFile implements AutoCloseable {
 
     /** Call it before any write is taken. A proxy without a fence touches no file. */
     public void start() {
+        started = true;
         if (fence.isUsed()) {
             resume();
             save(RUNNING);
         }
         fence.whenUsed(() -> thread.scheduleWithFixedDelay(
                 () -> save(RUNNING), SAVE_EVERY_MILLIS, SAVE_EVERY_MILLIS, TimeUnit.MILLISECONDS));
+    }
+
+    /**
+     * For a proxy that has joined a fleet, where the store keeps its standing. It takes over what it left while it was
+     * alone, and writes no file: members often share a volume and a port, and would take each other for crashed runs.
+     */
+    public void takeOver() {
+        if (fence.isUsed()) {
+            resume();
+        }
+        try {
+            Files.deleteIfExists(file);
+        } catch (IOException e) {
+            LOG.warn("cannot remove {}, which is not needed in a fleet: {}", file, e.toString());
+        }
     }
 
     private void resume() {
@@ -90,7 +107,7 @@ public final class FenceFile implements AutoCloseable {
     /** Call it when no more writes can come. */
     @Override
     public void close() {
-        if (fence.isUsed()) {
+        if (started && fence.isUsed()) {
             thread.execute(() -> save(STOPPED));
         }
         thread.shutdown();
