@@ -62,7 +62,7 @@ final class DemoCommand implements Callable<Integer> {
             names = "--duration",
             paramLabel = "DURATION",
             description =
-                    "How long the writers of poller and incident write, from 1s to 1m. Default: ${DEFAULT-VALUE}.")
+                    "How long the writers of poller, fleet and incident write, from 1s to 1m. Default: ${DEFAULT-VALUE}.")
     private String duration = "5s";
 
     @Override

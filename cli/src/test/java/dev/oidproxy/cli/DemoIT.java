@@ -135,8 +135,9 @@ class DemoIT {
     @Test
     void theListNamesEveryExperiment() {
         assertThat(TestCli.output("demo", "--list").lines().map(line -> line.split(" ")[0]))
-                .containsExactly("anatomy burst processes wrap interleave who skew epoch index legacy poller incident"
-                        .split(" "));
+                .containsExactly(
+                        "anatomy burst processes wrap interleave who skew epoch index legacy poller fleet incident"
+                                .split(" "));
     }
 
     @ParameterizedTest

@@ -7,14 +7,17 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.bson.types.ObjectId;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** What {@code export --missed} lists, to be compared with what a reader really lost. */
 public record MissedRows(List<JsonNode> rows) {
-    public static MissedRows of(Path log) {
-        return new MissedRows(TestCli.output("export", "--missed", log.toString())
+    public static MissedRows of(Path... logs) {
+        Stream<String> arguments =
+                Stream.concat(Stream.of("export", "--missed"), Stream.of(logs).map(Path::toString));
+        return new MissedRows(TestCli.output(arguments.toArray(String[]::new))
                 .lines()
                 .map(JsonMapper.shared()::readTree)
                 .toList());

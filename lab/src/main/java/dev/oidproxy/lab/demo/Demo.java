@@ -24,7 +24,7 @@ public final class Demo {
     /**
      * @param upstream null for a throwaway server
      * @param logs each proxy leaves its audit log in a new directory here
-     * @param duration how long each workload of the poller experiment writes
+     * @param duration how long each workload of the poller and fleet experiments writes
      */
     public record Options(@Nullable String upstream, Path logs, Duration duration) {}
 

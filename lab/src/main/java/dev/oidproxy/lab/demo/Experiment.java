@@ -14,7 +14,8 @@ public enum Experiment {
     EPOCH("ids at 2038 and 2106"),
     INDEX("ObjectIds against UUIDs and GUID strings as index keys"),
     LEGACY("ids from host name and PID, and the duplicates that follow"),
-    POLLER("what a reader that pages by _id loses, without and with the fence");
+    POLLER("what a reader that pages by _id loses, without and with the fence"),
+    FLEET("writers and a poller on three fenced proxies, without and with --fleet");
 
     private final String summary;
 
@@ -39,6 +40,7 @@ public enum Experiment {
             case INDEX -> IndexCost.measure(stage);
             case LEGACY -> Legacy.measure(stage);
             case POLLER -> Polling.measure(stage);
+            case FLEET -> FleetLoss.measure(stage);
         };
     }
 }

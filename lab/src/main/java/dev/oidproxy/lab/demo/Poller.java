@@ -45,7 +45,7 @@ final class Poller {
     private final Query query;
     private final MongoCollection<Document> collection;
     private final Map<Oid, Long> delayMicros = new HashMap<>();
-    private Oid checkpoint = Oid.firstOf(0);
+    private volatile Oid checkpoint = Oid.firstOf(0);
 
     /** @param medianDelay from the making of a document to its reading, over those that were read */
     record Result(Set<Oid> lost, Duration medianDelay) {}
@@ -64,6 +64,11 @@ final class Poller {
         }
         // The log learns how far a read got from the read after it.
         read();
+    }
+
+    /** Whether it will never again ask for this id. */
+    boolean hasPassed(Oid id) {
+        return id.isBelow(checkpoint);
     }
 
     private int read() {

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,10 +30,6 @@ record Polling(Duration duration, List<Race> races) implements Measurement {
         return new Polling(stage.options().duration(), races);
     }
 
-    private static String seconds(Duration duration) {
-        return String.format(Locale.ROOT, "%.2f s", duration.toMillis() / 1000.0);
-    }
-
     @Override
     public void print(Screen screen) {
         screen.text(
@@ -42,7 +37,7 @@ record Polling(Duration duration, List<Race> races) implements Measurement {
                 Poller.PAUSE_MILLIS);
         screen.verbatim(Poller.Query.SORTED.text);
         screen.table(
-                "writers, for " + seconds(duration).replace(".00", "") + FIGURES,
+                "writers, for " + Screen.seconds(duration).replace(".00", "") + FIGURES,
                 races,
                 race -> row(race.workload().description, race, race.pairs().get(0)));
         if (races.size() < Workload.values().length) {
@@ -71,8 +66,8 @@ record Polling(Duration duration, List<Race> races) implements Measurement {
                 race.documents(),
                 pair.plain().lost().size(),
                 Screen.percent(pair.plain().lost().size(), race.documents()),
-                seconds(pair.plain().medianDelay()),
+                Screen.seconds(pair.plain().medianDelay()),
                 pair.fenced().lost().size(),
-                seconds(pair.fenced().medianDelay()));
+                Screen.seconds(pair.fenced().medianDelay()));
     }
 }

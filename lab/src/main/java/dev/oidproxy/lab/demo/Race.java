@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /** One workload, and for each query two identical readers of its writes. Only one of the two is behind the fence. */
 record Race(Workload workload, int documents, List<Pair> pairs, Path log) {
     /** Longer than anything may hold the fence by default. */
-    private static final int CATCH_UP_SECONDS = 150;
+    static final int CATCH_UP_SECONDS = 150;
 
     record Pair(Poller.Query query, Poller.Result plain, Poller.Result fenced) {}
 

@@ -9,6 +9,7 @@ import dev.oidproxy.audit.report.TextReport;
 import dev.oidproxy.objectid.Oid;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -82,6 +83,10 @@ final class Screen {
 
     static String percent(long part, long whole) {
         return String.format(Locale.ROOT, "%.1f%%", 100.0 * part / Math.max(1, whole));
+    }
+
+    static String seconds(Duration duration) {
+        return String.format(Locale.ROOT, "%.2f s", duration.toMillis() / 1000.0);
     }
 
     /** The path as it can be pasted into a shell. */

@@ -1,5 +1,6 @@
 package dev.oidproxy.lab.demo;
 
+import dev.oidproxy.lab.wire.Endpoint;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
@@ -9,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Moves the login of a connection string from the server's address to the proxy's. */
+/** Points a connection string elsewhere, and keeps its login. */
 final class Uris {
     private static final Pattern PARTS = Pattern.compile(
             "[^:]+://(?<login>[^/?]*@)?(?<hosts>[^/?]+)/?(?<database>[^?]*)\\??(?<options>.*)", Pattern.DOTALL);
@@ -26,6 +27,21 @@ final class Uris {
                 .collect(Collectors.joining("&"));
         return "mongodb://" + Objects.requireNonNullElse(server.group("login"), "") + proxy.group("hosts") + "/"
                 + server.group("database") + "?" + options;
+    }
+
+    /** The path also names the database of the login, so that moves into an option. */
+    static String inDatabase(String serverUri, String database) {
+        Matcher server = parse(serverUri);
+        Stream<String> source = Stream.ofNullable(
+                        Endpoint.of(serverUri).driverSettings().build().getCredential())
+                .map(credential -> "authSource=" + credential.getSource());
+        String options = Stream.concat(
+                        options(server)
+                                .filter(option ->
+                                        !option.toLowerCase(Locale.ROOT).startsWith("authsource=")),
+                        source)
+                .collect(Collectors.joining("&"));
+        return serverUri.substring(0, server.end("hosts")) + "/" + database + (options.isEmpty() ? "" : "?" + options);
     }
 
     private static Stream<String> options(Matcher uri) {

@@ -105,7 +105,7 @@ enum Workload {
         };
     }
 
-    private static RawBsonDocument document() {
+    static RawBsonDocument document() {
         return new RawBsonDocument(Documents.bytes(new BsonDocument(WriterMain.MADE, new BsonInt64(WriterMain.now()))));
     }
 }
