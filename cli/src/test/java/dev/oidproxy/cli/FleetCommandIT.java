@@ -14,6 +14,7 @@ import dev.oidproxy.lab.wire.Endpoint;
 import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -198,6 +199,17 @@ class FleetCommandIT {
                     assertThat(run.status()).isEqualTo(Exit.USAGE);
                     assertThat(run.err()).contains(cause).doesNotContain("cret");
                 });
+    }
+
+    @Test
+    void aStringFromTheEnvironmentTakesAPasswordFileToo() throws Exception {
+        ProcessBuilder command =
+                new ProcessBuilder("../oidproxy", "fleet", "env:STORE", "--password-file", passwordFile);
+        command.environment().put("STORE", store);
+        Process run = command.start();
+
+        assertThat(run.getInputStream()).asString(StandardCharsets.UTF_8).contains("live member");
+        assertThat(run.waitFor()).isZero();
     }
 
     @Test

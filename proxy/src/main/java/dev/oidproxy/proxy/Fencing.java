@@ -2,6 +2,7 @@ package dev.oidproxy.proxy;
 
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.analysis.LiveAnalysis;
+import dev.oidproxy.audit.log.AuditLog;
 import dev.oidproxy.config.Address;
 import dev.oidproxy.config.Settings;
 import dev.oidproxy.config.SettingsException;
@@ -12,6 +13,7 @@ import dev.oidproxy.proxy.internal.fleet.Fleet;
 import dev.oidproxy.proxy.internal.fleet.Identity;
 import dev.oidproxy.proxy.internal.fleet.Store;
 import dev.oidproxy.proxy.internal.fleet.StoreClock;
+import dev.oidproxy.proxy.internal.net.Connections;
 import dev.oidproxy.proxy.internal.topology.Member;
 import dev.oidproxy.proxy.internal.topology.Topology;
 import java.io.IOException;
@@ -86,13 +88,19 @@ final class Fencing implements AutoCloseable {
     }
 
     /** Call it before any write is taken. */
-    void start(Event.Start run, EventStream events, LiveAnalysis analysis, Supplier<Optional<String>> trouble)
+    void start(Event.Start run, EventStream events, LiveAnalysis analysis, Connections connections, AuditLog log)
             throws IOException {
         Address listen = settings.network().listen();
         if (settings.fleet() != null && store != null && storeClock != null) {
             Identity who = new Identity(run.proxy(), Hosts.ownAddress(listen), run.version());
             fleet = new Fleet(
-                    store, settings.fleet().lease(), who, fence, storeClock, ownClock, link(events, analysis, trouble));
+                    store,
+                    settings.fleet().lease(),
+                    who,
+                    fence,
+                    storeClock,
+                    ownClock,
+                    link(events, analysis, connections, log));
             fleet.join();
         }
         file = new FenceFile(
@@ -121,7 +129,7 @@ final class Fencing implements AutoCloseable {
         }
     }
 
-    private Fleet.Proxy link(EventStream events, LiveAnalysis analysis, Supplier<Optional<String>> trouble) {
+    private Fleet.Proxy link(EventStream events, LiveAnalysis analysis, Connections connections, AuditLog log) {
         return new Fleet.Proxy() {
             @Override
             public boolean hasTransactions() {
@@ -130,7 +138,15 @@ final class Fencing implements AutoCloseable {
 
             @Override
             public Optional<String> trouble() {
-                return trouble.get();
+                if (connections.isDraining()) {
+                    return Optional.of("stopping");
+                }
+                return log.healthy() ? Optional.empty() : Optional.of("the audit log cannot be written");
+            }
+
+            @Override
+            public boolean hasHadClients() {
+                return connections.accepted() > 0;
             }
 
             @Override

@@ -140,7 +140,7 @@ public final class ProxyServer implements AutoCloseable {
                 clients(),
                 portFile());
         stops.push(topology::close);
-        fencing.start(start, events, analysis, this::trouble);
+        fencing.start(start, events, analysis, connections, log);
 
         FencedReaders fencedReaders = new FencedReaders(fence, clock);
         CollectionKinds kinds = new CollectionKinds(clock);
@@ -293,14 +293,6 @@ public final class ProxyServer implements AutoCloseable {
                     String.join(" or ", missing),
                     System.getProperty("java.io.tmpdir"));
         }
-    }
-
-    /** What a fleet is told. Unlike {@link #whyNotReady}, it asks no server. */
-    private Optional<String> trouble() {
-        if (connections.isDraining()) {
-            return Optional.of("stopping");
-        }
-        return log.healthy() ? Optional.empty() : Optional.of("the audit log cannot be written");
     }
 
     private Optional<String> whyNotReady() {

@@ -67,6 +67,36 @@ class FenceRestartIT extends FenceFixture {
     }
 
     @Test
+    void anotherProxyWithTheSameDirectoryAndPortKeepsAFileOfItsOwn() throws IOException {
+        startOn(set);
+        TestProxy first = proxy;
+        BsonDocument transaction = overtakenTransaction();
+        startOn(set);
+        TestProxy second = proxy;
+        first.close();
+        startOn(set);
+        second.close();
+
+        assertThat(audit.resolve(".fence-0-2"))
+                .content()
+                .startsWith("stopped")
+                .doesNotContain("TRANSACTION", "UNCLEAN");
+        assertThat(poller.pollOn(proxy)).isZero();
+        end("commitTransaction", transaction);
+        poller.pollUntil(3, proxy);
+    }
+
+    @Test
+    void aFileThatCannotBeKeptUpIsEmptiedSoThatItCountsAsACrash() throws IOException {
+        startOn(set);
+        Path draft = audit.resolve(".fence-0.new");
+
+        await().ignoreExceptions().until(() -> Files.createDirectory(draft) != null);
+
+        await().until(() -> Files.size(file()) == 0);
+    }
+
+    @Test
     void withoutTheFileItsDocumentsAreLost() throws IOException {
         startOn(set);
         BsonDocument transaction = overtakenTransaction();

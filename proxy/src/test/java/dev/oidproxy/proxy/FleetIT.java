@@ -15,6 +15,7 @@ import dev.oidproxy.lab.wire.OpMsg;
 import dev.oidproxy.lab.wire.RawConnection;
 import dev.oidproxy.objectid.Oid;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -275,6 +276,45 @@ class FleetIT extends FenceFixture {
                         .getNumber("n")
                         .intValue()
                 == 3);
+    }
+
+    @Test
+    void emptyingTheStoreReleasesNoHold() throws IOException {
+        proxy = member();
+        overtakenTransaction();
+        TestProxy reader = member();
+        RawConnection direct = closing(set.connect());
+        Instant end = Instant.now().plusSeconds(5);
+
+        await().pollInterval(Duration.ofMillis(20)).until(() -> {
+            direct.require(database + "-fleet", json("{delete: 'oidproxy_fleet_runs', deletes: [{q: {}, limit: 0}]}"));
+            return poller.poll(reader) > 0 || Instant.now().isAfter(end);
+        });
+
+        assertThat(poller.got).isEmpty();
+    }
+
+    @Test
+    void aMemberThatFailsToStartHoldsNobodyBack() throws IOException {
+        proxy = member();
+        String taken = Integer.toString(proxy.server().adminPort());
+        proxy.run(insertOf(1));
+
+        assertThatThrownBy(() -> member("admin", taken, "fence-grace", "10m"))
+                .hasMessageContaining("cannot serve admin");
+
+        awaitMetric(proxy, "fleet_members{health=\"stopped\"}", 1);
+        poller.pollUntil(1, proxy);
+    }
+
+    @Test
+    void aMemberWithoutAFenceAlsoLogsThatItHasNoLease() throws IOException {
+        ServerProcess store = closing(ServerProcess.standalone());
+        store.kill();
+
+        proxy = closing(TestProxy.start(set.uri(), audit, "fleet", store.uri()));
+
+        assertThat(proxy.events(Event.Uncovered.class)).isNotEmpty();
     }
 
     @Test

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
@@ -65,7 +66,17 @@ public final class DatabaseUri {
         return parse(argument, System::getenv);
     }
 
+    /** @param completion is given the connection string, also that of a variable */
+    public static DatabaseUri parseCompleted(String argument, UnaryOperator<String> completion) {
+        return parse(argument, System::getenv, completion);
+    }
+
     static DatabaseUri parse(String argument, Function<String, @Nullable String> environment) {
+        return parse(argument, environment, UnaryOperator.identity());
+    }
+
+    private static DatabaseUri parse(
+            String argument, Function<String, @Nullable String> environment, UnaryOperator<String> completion) {
         Matcher variable = VARIABLE.matcher(argument);
         String name = variable.matches() ? variable.group(1) : null;
         String text = name == null ? argument : environment.apply(name);
@@ -74,7 +85,7 @@ public final class DatabaseUri {
                     "the variable " + name + " is not set; export it with a connection string such as " + EXAMPLE);
         }
         try {
-            return new DatabaseUri(String.valueOf(text).strip(), name);
+            return new DatabaseUri(completion.apply(String.valueOf(text).strip()), name);
         } catch (MongoException e) {
             // The driver looks up the options of a mongodb+srv name while it parses.
             throw new IllegalArgumentException("DNS does not know the name in the mongodb+srv string; check it", e);

@@ -70,6 +70,10 @@ public final class Fence {
     private long lateDocuments;
     private long limitAskedAt;
     private long transactionLimit;
+
+    /** What a server told this proxy. Only that is passed on, or members would keep an old limit alive between them. */
+    private long limitTold;
+
     private boolean uncleanHadTransactions;
 
     /** The server offset is the slowest server's clock minus the proxy's. */
@@ -327,7 +331,7 @@ public final class Fence {
         gates.tell(standing, now, latest(now));
         sessions.tell(standing, now, oldest(now));
         standing.holds.addAll(general.all(now, settings.maxHold().toMillis()));
-        return standing.build(now, Math.floorDiv(latest(now), 1000), transactions, transactionLimit, settings);
+        return standing.build(now, Math.floorDiv(latest(now), 1000), transactions, limitTold, settings);
     }
 
     /**
@@ -337,7 +341,7 @@ public final class Fence {
      */
     public synchronized void resume(Standing earlier, long unknownMillis) {
         long now = clock.millis();
-        transactionLimitIs(transactionLimit > 0 ? transactionLimit : earlier.transactionLimit());
+        transactionLimitIs(earlier.transactionLimit());
         for (Held held : earlier.holds()) {
             Session session = held.session();
             long until = held.why() == Why.WRITE ? now + settings.grace().toMillis() : held.until();
@@ -375,10 +379,8 @@ public final class Fence {
     /** Returns the writes that this shows to have come behind a reader of another member. */
     public synchronized List<Event.Late> follow(FleetBound view) {
         Objects.requireNonNull(fleet).follow(view);
-        sessions.heard(view.ends());
-        if (view.transactionLimit() > transactionLimit) {
-            transactionLimitIs(view.transactionLimit());
-        }
+        sessions.follow(view, clock.millis());
+        useTransactionLimit(Math.max(limitTold, view.transactionLimit()));
         List<Event.Late> late = fleet.late.judge(view);
         late.forEach(write -> lateDocuments += write.count());
         return late;
@@ -399,6 +401,11 @@ public final class Fence {
 
     /** @param seconds 0 if it is not known */
     public synchronized void transactionLimitIs(long seconds) {
+        limitTold = seconds;
+        useTransactionLimit(seconds);
+    }
+
+    private void useTransactionLimit(long seconds) {
         if (seconds > 0 && seconds != transactionLimit) {
             long grace = settings.grace().toMillis();
             long before = Transactions.longest(transactionLimit, settings);

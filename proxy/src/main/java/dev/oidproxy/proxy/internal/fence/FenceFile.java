@@ -11,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,7 +28,7 @@ public final class FenceFile implements AutoCloseable {
     private static final String RUNNING = "running\n";
     private static final String STOPPED = "stopped\n";
 
-    private final Path file;
+    private final Path wanted;
     private final Fence fence;
     private final BooleanSupplier transactions;
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(task -> {
@@ -35,21 +36,20 @@ public final class FenceFile implements AutoCloseable {
         saver.setDaemon(true);
         return saver;
     });
-    private boolean started;
+    private @Nullable FileClaim claim;
     private boolean failing;
 
     /** @param transactions false once the deployment is known to have none */
-    public FenceFile(Path file, Fence fence, BooleanSupplier transactions) {
-        this.file = file;
+    public FenceFile(Path wanted, Fence fence, BooleanSupplier transactions) {
+        this.wanted = wanted;
         this.fence = fence;
         this.transactions = transactions;
     }
 
     /** Call it before any write is taken. A proxy without a fence touches no file. */
     public void start() {
-        started = true;
         if (fence.isUsed()) {
-            resume();
+            resume(claimed());
             save(RUNNING);
         }
         fence.whenUsed(() -> thread.scheduleWithFixedDelay(
@@ -58,20 +58,27 @@ public final class FenceFile implements AutoCloseable {
 
     /**
      * For a proxy that has joined a fleet, where the store keeps its standing. It takes over what it left while it was
-     * alone, and writes no file: members often share a volume and a port, and would take each other for crashed runs.
+     * alone, and writes no file.
      */
     public void takeOver() {
-        if (fence.isUsed()) {
-            resume();
-        }
-        try {
-            Files.deleteIfExists(file);
-        } catch (IOException e) {
-            LOG.warn("cannot remove {}, which is not needed in a fleet: {}", file, e.toString());
+        if (fence.isUsed() && Files.exists(wanted)) {
+            try (FileClaim left = FileClaim.firstFree(wanted)) {
+                resume(left.file());
+                Files.deleteIfExists(left.file());
+            } catch (IOException e) {
+                LOG.warn("cannot remove {}, which is not needed in a fleet: {}", wanted, e.toString());
+            }
         }
     }
 
-    private void resume() {
+    private Path claimed() {
+        if (claim == null) {
+            claim = FileClaim.firstFree(wanted);
+        }
+        return claim.file();
+    }
+
+    private void resume(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             String text = new String(in.readNBytes(MAX_BYTES), StandardCharsets.UTF_8);
             boolean clean = text.startsWith(STOPPED);
@@ -90,26 +97,40 @@ public final class FenceFile implements AutoCloseable {
     }
 
     private void save(String state) {
+        Path file = claimed();
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         try {
             Files.writeString(
                     draft, state + fence.standing(transactions.getAsBoolean()).toJson() + "\n");
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
             failing = false;
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             if (!failing) {
-                LOG.warn("cannot write {}, so the fence may forget its holds at a restart: {}", file, e.toString());
+                LOG.warn("cannot write {}, so the next run will stay behind as after a crash: {}", file, e.toString());
+                empty(file);
             }
             failing = true;
+        }
+    }
+
+    /** That works on a full disk too. Left as it is, the file would tell the next run that all is long over. */
+    private static void empty(Path file) {
+        try {
+            Files.write(file, new byte[0]);
+        } catch (IOException e) {
+            LOG.warn("cannot empty {} either, so the fence may forget its holds at a restart", file);
         }
     }
 
     /** Call it when no more writes can come. */
     @Override
     public void close() {
-        if (started && fence.isUsed()) {
-            thread.execute(() -> save(STOPPED));
-        }
+        thread.execute(() -> {
+            if (claim != null) {
+                save(STOPPED);
+                claim.close();
+            }
+        });
         thread.shutdown();
         try {
             thread.awaitTermination(PATIENCE_SECONDS, TimeUnit.SECONDS);

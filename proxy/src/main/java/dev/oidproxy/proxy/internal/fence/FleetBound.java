@@ -7,6 +7,7 @@ import dev.oidproxy.proxy.internal.fence.Standing.End;
 import dev.oidproxy.proxy.internal.fence.Standing.Given;
 import dev.oidproxy.proxy.internal.fence.Standing.Held;
 import dev.oidproxy.proxy.internal.fence.Standing.Lag;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -36,13 +37,18 @@ public final class FleetBound {
             @Nullable Held hold,
             @Nullable Lag lag) {}
 
+    /** A bound that a member gave to a reader. */
+    record Grant(String member, Given bound) {}
+
     private final long time;
-    private final List<FleetMember> members;
     private final long transactionLimit;
     private final long stalest;
     private final Map<Long, End> ends = new HashMap<>();
     private final Map<String, Brake> brakes = new HashMap<>();
     private final Map<String, Brake> byMember = new HashMap<>();
+    private final Map<String, List<Grant>> grants = new HashMap<>();
+    private final List<Session> retries = new ArrayList<>();
+    private final List<End> endsOfStopped = new ArrayList<>();
     private final Set<String> weakWrites = new HashSet<>();
     private final List<Predicate<String>> coverages;
     private boolean waitsForTransactions;
@@ -50,7 +56,6 @@ public final class FleetBound {
     /** @param time the store's, from before the members were read */
     public FleetBound(List<FleetMember> members, long time) {
         this.time = time;
-        this.members = List.copyOf(members);
         transactionLimit = members.stream()
                 .filter(member -> member.standing().transactionLimit() > 0)
                 .max(Comparator.comparing((FleetMember member) -> time < member.seen() + member.lease())
@@ -64,8 +69,9 @@ public final class FleetBound {
         members.forEach(member -> member.standing().ends().forEach(end -> ends.merge(end.session(), end, End::later)));
         members.forEach(this::takeHolds);
         members.forEach(this::takeLags);
+        members.forEach(this::takeGrants);
         coverages = members.stream()
-                .filter(member -> stateOf(member) == State.LIVE)
+                .filter(member -> stateOf(member).holdsItsFloor())
                 .map(member -> member.standing().settings().namespaces())
                 .distinct()
                 .map(Wildcards::anyOf)
@@ -81,7 +87,14 @@ public final class FleetBound {
         }
         waitsForTransactions |= state == State.SILENT && standing.transactions();
         for (Held hold : standing.holds()) {
-            if (state != State.LOST && stalest < hold.until() && !hasEnded(hold.session())) {
+            Session session = hold.session();
+            if (session != null && hold.why() == Standing.Why.RETRY) {
+                retries.add(session);
+            }
+            if (session != null && member.stopped() && ends.containsKey(session.hash())) {
+                endsOfStopped.add(ends.get(session.hash()));
+            }
+            if (state != State.LOST && stalest < hold.until() && !hasEnded(session)) {
                 brake(hold.gate(), new Brake(hold.second(), member, hold, null));
                 waitsForTransactions |=
                         hold.why() == Standing.Why.TRANSACTION || hold.why() == Standing.Why.UNCLEAN_STOP;
@@ -99,6 +112,12 @@ public final class FleetBound {
             if (stalest < lag.until()) {
                 brake(lag.gate(), new Brake(Math.floorDiv(stalest - lag.millis(), 1000), member, null, lag));
             }
+        }
+    }
+
+    private void takeGrants(FleetMember member) {
+        for (Given given : member.standing().given()) {
+            grants.computeIfAbsent(given.gate(), gate -> new ArrayList<>()).add(new Grant(member.name(), given));
         }
     }
 
@@ -165,6 +184,16 @@ public final class FleetBound {
         return ends;
     }
 
+    /** The retryable writes that some member waits for. */
+    List<Session> retries() {
+        return retries;
+    }
+
+    /** The ends that release what a stopped member has left in the store, and so must not be forgotten. */
+    List<End> endsOfStopped() {
+        return endsOfStopped;
+    }
+
     boolean hasWeakWrites(String gate) {
         return weakWrites.contains(gate) || weakWrites.contains(Standing.EVERY_GATE);
     }
@@ -173,17 +202,10 @@ public final class FleetBound {
         return coverages.stream().allMatch(fences -> fences.test(namespace));
     }
 
-    /** The member that had let a reader go furthest past that second by that time, with its bound. */
-    Optional<Brake> givenPast(String namespace, long second, long by) {
-        Brake furthest = null;
-        for (FleetMember member : members) {
-            for (Given given : member.standing().given()) {
-                long reached = furthest == null ? second : furthest.second();
-                if (given.gate().equals(namespace) && given.time() <= by && given.second() > reached) {
-                    furthest = new Brake(given.second(), member, null, null);
-                }
-            }
-        }
-        return Optional.ofNullable(furthest);
+    /** The furthest that a reader had been let go past that second by that time. */
+    Optional<Grant> givenPast(String namespace, long second, long by) {
+        return grants.getOrDefault(namespace, List.of()).stream()
+                .filter(grant -> grant.bound().time() <= by && grant.bound().second() > second)
+                .max(Comparator.comparingLong(grant -> grant.bound().second()));
     }
 }

@@ -44,8 +44,8 @@ final class LateWrites {
                             write.ns(),
                             suspect.first(),
                             suspect.count(),
-                            Oid.firstOf(Math.min(given.second(), Oid.MAX_SECONDS)),
-                            given.member().name(),
+                            Oid.firstOf(Math.min(given.bound().second(), Oid.MAX_SECONDS)),
+                            given.member(),
                             write.client().app())));
         }
         return late;

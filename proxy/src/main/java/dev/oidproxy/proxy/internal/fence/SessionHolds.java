@@ -56,6 +56,10 @@ final class SessionHolds {
 
     private final RecentMap<Long, Attempt> attempts = new RecentMap<>(MAX_SESSIONS);
     private final RecentMap<Long, Ended> ends = new RecentMap<>(MAX_ENDS);
+
+    /** The number of each session's last retryable write that ran to its end. It may have been a retry. */
+    private final RecentMap<Long, Long> succeeded = new RecentMap<>(MAX_SESSIONS);
+
     private final boolean inFleet;
     private long grace;
     private long longestTransaction;
@@ -117,9 +121,9 @@ final class SessionHolds {
             // An abort that the server confirms was the client's choice. One that finds the transaction gone follows
             // an error, perhaps of a statement that the proxy does not read, and drivers run those again.
             case ABORTED -> {
-                long rerun = rerunWithin(attempt.repeatable == null ? news.code() != 0 : attempt.repeatable);
-                abort(attempt, rerun, now);
-                ended(attempt, now + rerun, now);
+                boolean repeatable = attempt.repeatable == null ? news.code() != 0 : attempt.repeatable;
+                abort(attempt, repeatable, now);
+                ended(attempt, now + (repeatable ? grace : handover()), now);
             }
             default -> {
                 // A commit without a reply may not have reached the server, which then keeps the transaction open.
@@ -131,23 +135,31 @@ final class SessionHolds {
         }
     }
 
-    private long rerunWithin(boolean repeatable) {
-        if (repeatable) {
-            return grace;
-        }
+    private long handover() {
         return inFleet ? Math.min(HANDOVER, grace) : 0;
     }
 
     private void ended(Attempt attempt, long until, long now) {
         if (inFleet) {
-            End end = new End(attempt.session, attempt.number, until);
-            Ended before = ends.get(attempt.session);
-            ends.put(attempt.session, new Ended(before == null ? end : End.later(before.end(), end), now));
+            remember(new End(attempt.session, attempt.number, until), now);
         }
     }
 
-    /** Takes the ends that the fleet has seen. */
-    void heard(Map<Long, End> elsewhere) {
+    private void remember(End end, long now) {
+        Ended before = ends.get(end.session());
+        ends.put(end.session(), new Ended(before == null ? end : End.later(before.end(), end), now));
+    }
+
+    /** Takes the ends that the fleet has seen, and tells it of those that it is waiting for. */
+    void follow(FleetBound fleet, long now) {
+        fleet.endsOfStopped().forEach(end -> remember(end, now));
+        for (Session retry : fleet.retries()) {
+            Long number = succeeded.get(retry.hash());
+            if (number != null && number >= retry.txnNumber()) {
+                remember(new End(retry.hash(), retry.txnNumber(), 0), now);
+            }
+        }
+        Map<Long, End> elsewhere = fleet.ends();
         for (Attempt attempt : attempts.values()) {
             End end = attempt.holds.isEmpty() && attempt.inherited.isEmpty() ? null : elsewhere.get(attempt.session);
             if (end == null || end.number() < attempt.number) {
@@ -204,6 +216,9 @@ final class SessionHolds {
 
     /** A try of a retryable write has run to its end, so no earlier one is still to take effect. */
     void succeeded(Session session) {
+        if (inFleet) {
+            succeeded.put(session.hash(), session.txnNumber());
+        }
         Attempt attempt = attempts.get(session.hash());
         if (attempt != null && attempt.number == session.txnNumber()) {
             release(attempt.holds);
@@ -217,7 +232,7 @@ final class SessionHolds {
         });
         if (attempt.number < session.txnNumber()) {
             // The server aborts a transaction when its session moves on.
-            abort(attempt, rerunWithin(!Boolean.FALSE.equals(attempt.repeatable)), now);
+            abort(attempt, !Boolean.FALSE.equals(attempt.repeatable), now);
             leave(attempt.holds, now);
             attempt.number = session.txnNumber();
             attempt.began = now;
@@ -230,17 +245,23 @@ final class SessionHolds {
     }
 
     /** Only a client's ids come again: the proxy and the server make new ones for each transaction. */
-    private void abort(Attempt attempt, long rerunWithin, long now) {
+    private void abort(Attempt attempt, boolean repeatable, long now) {
         if (!attempt.open) {
             return;
         }
         attempt.open = false;
-        if (rerunWithin > 0 && attempt.bringsIds) {
-            attempt.holds.values().forEach(hold -> keepLowest(attempt.inherited, hold, now + rerunWithin));
-            attempt.holds.clear();
-        } else {
+        if (!attempt.bringsIds || (!repeatable && !inFleet)) {
             release(attempt.holds);
+            return;
         }
+        if (!repeatable) {
+            // Earlier holds are not renewed, or a session that aborts steadily would keep the bound where it began.
+            attempt.inherited.values().forEach(hold -> hold.leaveUntil(hold.until()));
+            attempt.inherited.clear();
+        }
+        long until = now + (repeatable ? grace : handover());
+        attempt.holds.values().forEach(hold -> keepLowest(attempt.inherited, hold, until));
+        attempt.holds.clear();
     }
 
     private void leave(Map<Gate, Hold> holds, long now) {

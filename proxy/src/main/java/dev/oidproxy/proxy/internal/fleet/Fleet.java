@@ -37,6 +37,10 @@ public final class Fleet implements AutoCloseable {
     private static final long LEAST_IDLE_MILLIS = 1000;
     private static final long STALL_MILLIS = 1000;
     private static final long UNHEALTHY_AFTER_MILLIS = 3000;
+
+    /** If the store itself was away, the first member that is back must not take all the others for lost. */
+    private static final long OTHERS_RETURN_MILLIS = 4000;
+
     private static final long JOIN_PATIENCE_MILLIS = 3000;
     private static final long LEAVE_PATIENCE_MILLIS = 5000;
 
@@ -44,6 +48,9 @@ public final class Fleet implements AutoCloseable {
     public interface Proxy {
         /** False once the deployment is known to have no transactions. */
         boolean hasTransactions();
+
+        /** If not, as when it fails to start, nobody has to move to another member as it leaves. */
+        boolean hasHadClients();
 
         /** What other members and operators should know is wrong with it. */
         Optional<String> trouble();
@@ -74,6 +81,7 @@ public final class Fleet implements AutoCloseable {
     private volatile @Nullable String failure = "it has not answered yet";
     private volatile long succeededAt;
     private volatile boolean leaving;
+    private long readsFrom = Long.MIN_VALUE;
     private @Nullable Standing told;
     private Set<String> warned = Set.of();
 
@@ -95,7 +103,7 @@ public final class Fleet implements AutoCloseable {
         this.proxy = proxy;
         this.roll = new Roll(List.of(), 0);
         this.lease = new Lease(leaseLength, clock, period -> {
-            if (fence.isUsed()) {
+            if (fence.isUsed() || roll.mayHaveAFence()) {
                 proxy.log(period);
             }
         });
@@ -160,12 +168,18 @@ public final class Fleet implements AutoCloseable {
     /** The others are read only after a write, for the reason that {@link FleetBound} gives. */
     private Store.@Nullable Failure beat() {
         try {
+            boolean wasCutOff = failure != null && lease.hasLapsed();
             write(false);
-            long idle = Math.max(LEAST_IDLE_MILLIS, roll.runs().size() * IDLE_MILLIS_PER_RUN);
-            if (failure != null || fence.needsFleetNews() || Math.abs(clock.millis() - roll.time()) >= idle) {
-                read();
+            if (wasCutOff) {
+                readsFrom = clock.elapsed() + Math.min(leaseLength.toMillis(), OTHERS_RETURN_MILLIS);
             }
-            fence.renewed();
+            long idle = Math.max(LEAST_IDLE_MILLIS, roll.runs().size() * IDLE_MILLIS_PER_RUN);
+            if (clock.elapsed() >= readsFrom) {
+                if (failure != null || fence.needsFleetNews() || Math.abs(clock.millis() - roll.time()) >= idle) {
+                    read();
+                }
+                fence.renewed();
+            }
             succeededAt = clock.elapsed();
             failure = null;
             return null;
@@ -201,9 +215,9 @@ public final class Fleet implements AutoCloseable {
 
     private void read() throws Store.Failure {
         long time = clock.millis();
-        Roll next = new Roll(store.read(fence.settings()), time);
+        Roll next = roll.followedBy(store.read(fence.settings()), time);
         if (next.runs().stream().noneMatch(run -> run.who().equals(who))) {
-            // Somebody has just emptied the collection, and the others have yet to write again.
+            // Its own document was removed as soon as it was written.
             return;
         }
         roll = next;
@@ -220,7 +234,9 @@ public final class Fleet implements AutoCloseable {
     }
 
     private void leave() {
-        fence.clientsWaited();
+        if (proxy.hasHadClients()) {
+            fence.clientsWaited();
+        }
         try {
             write(true);
         } catch (Store.Failure e) {

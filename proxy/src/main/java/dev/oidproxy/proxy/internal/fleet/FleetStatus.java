@@ -73,7 +73,7 @@ public record FleetStatus(Instant time, List<MemberRow> members, List<NamespaceR
      */
     public static FleetStatus read(String uri, @Nullable Path passwordFile) throws IOException {
         Settings.Fence defaults = SettingsLoader.load(Map.of(), Map.of()).fence();
-        try (Store store = new Store(Store.address(uri, passwordFile))) {
+        try (Store store = new Store(StoreAddress.of(uri, passwordFile))) {
             List<RunDocument> runs = store.read(defaults);
             List<String> notes = runs.isEmpty()
                     ? List.of("No proxy has joined at " + store + " lately. The database in the connection string"

@@ -91,6 +91,10 @@ final class Lease {
         return lapsedAt == null && store.millis() <= validUntil;
     }
 
+    synchronized boolean hasLapsed() {
+        return lapsedAt != null;
+    }
+
     synchronized long lapses() {
         return lapses;
     }

@@ -7,16 +7,50 @@ import dev.oidproxy.proxy.internal.fence.FleetMember.State;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One reading of the store. */
-record Roll(List<RunDocument> runs, FleetBound bound) {
+/**
+ * One reading of the store.
+ *
+ * @param missingSince the runs that were not in it, and are carried over from an earlier one
+ */
+record Roll(List<RunDocument> runs, FleetBound bound, Map<String, Long> missingSince) {
     Roll(List<RunDocument> runs, long time) {
-        this(runs, new FleetBound(runs.stream().map(RunDocument::member).toList(), time));
+        this(runs, time, Map.of());
+    }
+
+    private Roll(List<RunDocument> runs, long time, Map<String, Long> missingSince) {
+        this(runs, new FleetBound(runs.stream().map(RunDocument::member).toList(), time), missingSince);
+    }
+
+    /** A run whose document somebody has removed counts for one more lease, in which it writes again if it lives. */
+    Roll followedBy(List<RunDocument> read, long time) {
+        Set<String> present = read.stream().map(run -> run.who().run()).collect(Collectors.toSet());
+        List<RunDocument> all = new ArrayList<>(read);
+        Map<String, Long> missing = new HashMap<>();
+        for (RunDocument run : runs) {
+            long since = missingSince.getOrDefault(run.who().run(), time);
+            if (!present.contains(run.who().run())
+                    && !run.isSpentAt(time)
+                    && time - since < run.member().lease()) {
+                all.add(run);
+                missing.put(run.who().run(), since);
+            }
+        }
+        return new Roll(all, time, missing);
+    }
+
+    boolean mayHaveAFence() {
+        return runs.isEmpty()
+                || runs.stream()
+                        .anyMatch(run ->
+                                !run.member().standing().settings().namespaces().isEmpty());
     }
 
     long time() {

@@ -22,18 +22,11 @@ import dev.oidproxy.config.SettingsException;
 import dev.oidproxy.sources.internal.DatabaseUri;
 import dev.oidproxy.sources.internal.DriverFailures;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.bson.BsonBoolean;
 import org.bson.BsonDateTime;
 import org.bson.BsonDocument;
@@ -54,7 +47,6 @@ public final class Store implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Store.class);
     private static final int TIMEOUT_MILLIS = 2000;
     private static final String BEAT = "beat";
-    private static final Pattern USER_ALONE = Pattern.compile("(?i)(mongodb(?:\\+srv)?://[^:@/]+)(@.*)");
     private static final FindOneAndUpdateOptions STAMPED = new FindOneAndUpdateOptions()
             .upsert(true)
             .returnDocument(ReturnDocument.AFTER)
@@ -82,7 +74,7 @@ public final class Store implements AutoCloseable {
     /** @throws SettingsException if the address or the password cannot be used */
     public static Store of(Settings.Fleet settings) {
         try {
-            return new Store(address(settings.store().reveal(), settings.passwordFile()));
+            return new Store(StoreAddress.of(settings.store().reveal(), settings.passwordFile()));
         } catch (IllegalArgumentException e) {
             throw new SettingsException("fleet: " + e.getMessage());
         }
@@ -103,39 +95,6 @@ public final class Store implements AutoCloseable {
                         .readTimeout(TIMEOUT_MILLIS + 500, TimeUnit.MILLISECONDS)));
         database = client.getDatabase(Objects.requireNonNullElse(uri.database(), DEFAULT_DATABASE));
         runs = database.getCollection(RUNS, BsonDocument.class);
-    }
-
-    /** @throws IllegalArgumentException with a sentence for the user */
-    static DatabaseUri address(String text, @Nullable Path passwordFile) {
-        if (passwordFile == null) {
-            return DatabaseUri.parse(text);
-        }
-        Matcher parts = USER_ALONE.matcher(text);
-        if (!parts.matches()) {
-            throw new IllegalArgumentException(
-                    "with a password file, the connection string needs a user and no password, as in mongodb://user@host");
-        }
-        String escaped = URLEncoder.encode(passwordIn(passwordFile), StandardCharsets.UTF_8);
-        return DatabaseUri.parse(parts.group(1) + ":" + escaped.replace("+", "%20") + parts.group(2));
-    }
-
-    private static String passwordIn(Path file) {
-        List<String> lines;
-        try (InputStream in = Files.newInputStream(file)) {
-            lines = new String(in.readNBytes(4096), StandardCharsets.UTF_8)
-                    .replaceFirst("^\uFEFF", "")
-                    .lines()
-                    .filter(line -> !line.isBlank())
-                    .toList();
-        } catch (IOException e) {
-            String cause = Files.exists(file) ? "this user may not read it, or it is no file" : "it does not exist";
-            throw new IllegalArgumentException("cannot read the password file " + file + ": " + cause, e);
-        }
-        if (lines.size() != 1 || lines.get(0).indexOf('\0') >= 0) {
-            throw new IllegalArgumentException(
-                    "the password file " + file + " must hold the password alone, on one line of UTF-8");
-        }
-        return lines.get(0);
     }
 
     public List<String> hosts() {

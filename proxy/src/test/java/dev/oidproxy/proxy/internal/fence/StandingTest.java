@@ -127,6 +127,60 @@ class StandingTest {
     }
 
     @Test
+    void aRetryThatSucceedsThroughAnotherMemberEndsItsHold() {
+        Oid id = Oid.of(1000, 1, 1);
+        Session retryable = new Session(2, 1, false);
+        writer.ended(
+                writer.arrived(command(NS, Kind.SUPPLIED, id), retryable, null),
+                error(10107),
+                record(id, Outcome.FAILED));
+        second = 1005;
+        assertThat(boundAt(1005, NS, told(writer))).isEqualTo(1000);
+
+        Oid again = Oid.of(1005, 1, 1);
+        reader.ended(
+                reader.arrived(command(NS, Kind.SUPPLIED, again), retryable, null), OK, record(again, Outcome.STORED));
+        boundAt(1005, NS, told(writer));
+
+        assertThat(boundAt(1005, NS, told(writer))).isEqualTo(1004);
+    }
+
+    @Test
+    void aSessionThatAbortsSteadilyHoldsOnlyItsLatestIds() {
+        for (int number = 1; number <= 100; number++, second++) {
+            Session transaction = new Session(1, number, true);
+            statement(writer, transaction);
+            writer.heard(news(transaction, Outcome.ABORTED, 0));
+        }
+
+        assertThat(boundAt(1100, NS, told(writer))).isBetween(1098L, 1099L);
+    }
+
+    @Test
+    void theEndOfAStoppedMembersTransactionOutlastsThoseOfOtherSessions() {
+        statement(writer, TRANSACTION);
+        FleetMember stopped = told(writer, true, true);
+        reader.heard(news(TRANSACTION, Outcome.STORED, 0));
+
+        for (int session = 2; session < 1000; session++) {
+            reader.heard(news(new Session(session, 1, true), Outcome.STORED, 0));
+            if (session % 100 == 0) {
+                assertThat(boundAt(1020, NS, stopped)).isEqualTo(1019);
+            }
+        }
+    }
+
+    @Test
+    void aLimitThatWasOnlyHeardFromAnotherMemberIsNotPassedOn() {
+        writer.transactionLimitIs(600);
+        boundAt(1000, NS, told(writer));
+        writer.transactionLimitIs(10);
+
+        assertThat(new FleetBound(List.of(told(writer), told(reader)), 1_000_000).transactionLimit())
+                .isEqualTo(10);
+    }
+
+    @Test
     void holdsThatDoNotFitHoldEveryNamespace() {
         for (int i = 0; i < 3000; i++) {
             writer.arrived(command("shop.c" + i, Kind.SUPPLIED, Oid.of(990, 1, i)), null, null);
