@@ -488,6 +488,31 @@ class ReadersTest {
         assertThat(logged(false).misses()).isEmpty();
     }
 
+    @Test
+    void aFencedReaderWhosePollsPassSeveralProxiesIsNotJudgedByAnOldCut() {
+        writer(0x90_0000_0000L, 0, 0.03, 0.005, false);
+        Event.Poll.Previous[] lastThrough = new Event.Poll.Previous[2];
+        Oid bound = Oid.firstOf(0);
+        for (int second = 2; second < END; second++) {
+            Oid cut = id(second - 1, 0, 0);
+            Query query = new Query(null, false, 0, 0, false, cut, Sees.LATEST, 0, false);
+            Timing timing = timing(second, second);
+            traffic.add(
+                    new Event.Poll(timing, client("sync"), NS, bound, false, false, lastThrough[second % 2], query));
+            lastThrough[second % 2] = new Event.Poll.Previous(at(second), at(second + 0.01), 1, query);
+            bound = documents.stream()
+                    .map(Document::id)
+                    .filter(id -> id.isBelow(cut))
+                    .max(Oid::compareTo)
+                    .orElseThrow();
+        }
+        Oid late = id(2, 5, 5);
+        traffic.insert(7.5, "late", stored(late, 1));
+        traffic.proxyOf = event -> event instanceof Event.Poll ? "p" + event.time() / 1_000_000 % 2 : "writing";
+
+        assertThat(logged(false).misses()).extracting(Miss::low).containsExactly(late);
+    }
+
     @ParameterizedTest
     @CsvSource({"0.5, false", "1.5, true"})
     void acrossProxiesAMissIsCertainOnlyBeyondTheErrorOfTheirClocks(double after, boolean certain) {

@@ -43,6 +43,10 @@ public final class Reader {
     private final ToLongBiFunction<WrittenIds, Oid> committed;
     private final String firstProxy;
     private final long firstPolled;
+
+    /** That of the read which took the reader to its latest position. */
+    private Poll.Query lastRead = Poll.Query.UNKNOWN;
+
     private long boundSince;
     private boolean roams;
 
@@ -109,6 +113,7 @@ public final class Reader {
         Oid highest = passed.highest();
         latest = now;
         roams |= !now.proxy().equals(firstProxy);
+        lastRead = hasReadElsewhere(before, now) ? before.query() : now.previousQuery();
         List<Pass> passes = new ArrayList<>(1);
         if (highest == null) {
             add(firstPass(now), passes);
@@ -135,6 +140,23 @@ public final class Reader {
         }
         boundSince = now.bound().equals(before.bound()) ? boundSince : now.time();
         return passes;
+    }
+
+    /** A poll tells of the last read through its own proxy, and behind a balancer there may have been later ones. */
+    private static boolean hasReadElsewhere(Position before, Position now) {
+        Poll.Previous read = now.poll().previous();
+        return !before.proxy().equals(now.proxy()) && (read == null || read.asked() + now.shift() < before.time());
+    }
+
+    /** Reads that repeat a bound are not logged. One through another proxy, with a later cut, gave it this document. */
+    private @Nullable Oid lastCut() {
+        Oid cut = lastRead.cut();
+        boolean outdated = roams
+                && cut != null
+                && !latest.bound().isBelow(cut)
+                && latest.isAtDocument()
+                && lastRead.upper() == null;
+        return outdated ? null : cut;
     }
 
     /** Whether the same range was asked for with a greater skip. */
@@ -197,7 +219,7 @@ public final class Reader {
 
     private Pass pass(Oid lower, Oid upper, Position before) {
         Poll.Previous read = latest.poll().previous();
-        Oid end = latest.previousQuery().upper();
+        Oid end = lastRead.upper();
         long asked = earliestRead(before);
         long answered = latest.time();
         // The last read that one proxy saw under this name may have been somebody else's, or not the last.
@@ -209,7 +231,7 @@ public final class Reader {
             // That read stopped short of here, so an earlier one came this way.
             asked = Math.min(asked, boundSince);
         }
-        Pass pass = passOf(latest.previousQuery(), lower, upper, asked, answered);
+        Pass pass = passOf(lastRead, lower, upper, asked, answered);
         pass.sure = isSure(latest) && before.isPlain();
         return pass;
     }
@@ -245,7 +267,7 @@ public final class Reader {
 
     private void add(Pass pass, List<Pass> passes) {
         pass.seenWritten = pass.estimated || latest.seenWritten() || latest.byOnlyServer();
-        add(pass, latest.previousQuery().cut(), passes);
+        add(pass, lastCut(), passes);
     }
 
     /** What the fence hid from a read is lost to a reader that goes on above it, however long it had been visible. */
