@@ -15,7 +15,6 @@ import dev.oidproxy.proxy.internal.fence.Standing.Held;
 import dev.oidproxy.proxy.internal.fence.Standing.Why;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -353,11 +352,7 @@ public final class Fence {
                 gates.named(held.gate()).hold(held.second(), held.writer(), now).leaveUntil(until);
             }
         }
-        earlier.lags().forEach(lag -> gates.named(lag.gate()).restore(lag, now));
-        earlier.given().stream()
-                .sorted(Comparator.comparingLong(Standing.Given::second))
-                .forEach(given -> gates.named(given.gate()).announce(given.second(), given.time()));
-        earlier.weakWrites().forEach(gate -> gates.named(gate).sawWeakWrite(earlier.time()));
+        gates.restore(earlier, now);
         clientsWaited();
         if (unknownMillis > 0) {
             long ended = Math.min(now, earlier.time() + unknownMillis);

@@ -1,5 +1,6 @@
 package dev.oidproxy.proxy.internal.fence;
 
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,15 @@ final class Gates {
     void tell(StandingBuilder standing, long now, long latest) {
         floorTold = Math.max(floorTold, Math.floorDiv(latest, 1000));
         all().forEach(gate -> gate.tell(standing, now, latest));
+    }
+
+    /** All of an earlier run's standing but its holds. */
+    void restore(Standing earlier, long now) {
+        earlier.lags().forEach(lag -> named(lag.gate()).restore(lag, now));
+        earlier.given().stream()
+                .sorted(Comparator.comparingLong(Standing.Given::second))
+                .forEach(given -> named(given.gate()).announce(given.second(), given.time()));
+        earlier.weakWrites().forEach(gate -> named(gate).sawWeakWrite(earlier.time()));
     }
 
     /** By its name in a {@link Standing}. */

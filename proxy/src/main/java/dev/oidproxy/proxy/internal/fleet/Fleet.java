@@ -289,7 +289,7 @@ public final class Fleet implements AutoCloseable {
 
     /** At the last reading. */
     public FleetStatus status() {
-        return FleetStatus.of(roll, trouble().stream().toList());
+        return StatusRows.of(roll, trouble().stream().toList());
     }
 
     /** Call it when no more writes can come. The store stays open. */
