@@ -14,7 +14,7 @@ import java.util.Map;
 record CpuTime(long total, Map<Path, Long> threads) {
     static final CpuTime NONE = new CpuTime(0, Map.of());
 
-    static CpuTime of(Process process) throws IOException {
+    static CpuTime of(ProcessHandle process) throws IOException {
         Map<Path, Long> threads = new HashMap<>();
         try (DirectoryStream<Path> tasks = Files.newDirectoryStream(Path.of("/proc/" + process.pid() + "/task"))) {
             for (Path task : tasks) {

@@ -44,11 +44,6 @@ public final class FenceBenchmark implements Callable<Integer> {
     @Nullable
     Path otherJar;
 
-    @FunctionalInterface
-    private interface Turn<T> {
-        T take(Hop hop) throws IOException, InterruptedException, ExecutionException;
-    }
-
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new FenceBenchmark()).execute(arguments));
     }
@@ -89,7 +84,7 @@ public final class FenceBenchmark implements Callable<Integer> {
         String title = "Paging through %,d old documents".formatted(pages * Paging.LIMIT);
         System.out.println("\n" + heading(title, "Fence off, s", "Fence on, s", "On over off"));
         for (int firstBatch : List.of(Paging.LIMIT, DRIVERS_FIRST_BATCH)) {
-            List<List<Double>> seconds = takeTurns(List.of(off, on), 1, hop -> paging.time(hop, firstBatch));
+            List<List<Double>> seconds = Turns.take(List.of(off, on), 1, rounds, hop -> paging.time(hop, firstBatch));
             Samples unfenced = Samples.of(seconds.get(0), each -> each);
             Samples fenced = Samples.of(seconds.get(1), each -> each);
             System.out.println(row(
@@ -104,7 +99,8 @@ public final class FenceBenchmark implements Callable<Integer> {
             throws IOException, InterruptedException, ExecutionException {
         String find = "{find: '%s', filter: {_id: {$oid: '%s'}}, limit: 1}".formatted(Paging.COLLECTION, paging.id(1));
         Work work = Work.reads("point reads", 8, find);
-        List<List<Result>> results = takeTurns(hops, POINT_READ_WARM_UPS, hop -> load.run(work, hop, POINT_READ_RUN));
+        List<List<Result>> results =
+                Turns.take(hops, POINT_READ_WARM_UPS, rounds, hop -> load.run(work, hop, POINT_READ_RUN));
         System.out.println("\n"
                 + heading(
                         "Point reads, 8 connections",
@@ -118,19 +114,5 @@ public final class FenceBenchmark implements Callable<Integer> {
                     ratio(results.get(i), results.get(0), Result::cpu),
                     ratio(results.get(i), results.get(0), Result::perSecond)));
         }
-    }
-
-    /** For each hop, its result of each round. A different hop begins each round. */
-    private <T> List<List<T>> takeTurns(List<Hop> hops, int warmUps, Turn<T> turn)
-            throws IOException, InterruptedException, ExecutionException {
-        List<List<T>> results =
-                hops.stream().<List<T>>map(hop -> new ArrayList<>()).toList();
-        for (int round = 0; round < warmUps + rounds; round++) {
-            for (int i = 0; i < hops.size(); i++) {
-                int next = (round + i) % hops.size();
-                results.get(next).add(turn.take(hops.get(next)));
-            }
-        }
-        return results.stream().map(each -> each.subList(warmUps, each.size())).toList();
     }
 }

@@ -104,7 +104,7 @@ record Hop(String name, int port, @Nullable Process process) implements AutoClos
 
     /** Of all its threads, the compiler's and the collector's too. */
     CpuTime cpu() throws IOException {
-        return process == null ? CpuTime.NONE : CpuTime.of(process);
+        return process == null ? CpuTime.NONE : CpuTime.of(process.toHandle());
     }
 
     /** Those that the launcher chose, less the class archive, which fits only the jar. */

@@ -25,6 +25,17 @@ final class Samples {
                 .toArray());
     }
 
+    /** Round by round too. */
+    Samples minus(Samples other) {
+        return new Samples(IntStream.range(0, byRound.length)
+                .mapToDouble(i -> byRound[i] - other.byRound[i])
+                .toArray());
+    }
+
+    double median() {
+        return Arrays.stream(byRound).sorted().toArray()[byRound.length / 2];
+    }
+
     /** The median, then the lower and upper quartiles. */
     String format(String number) {
         double[] sorted = Arrays.stream(byRound).sorted().toArray();
