@@ -141,7 +141,7 @@ public final class Values {
         }
     }
 
-    /** A member renews its lease five times a second, so a shorter one would lapse on any busy machine. */
+    /** A member renews its lease three times a second, so a shorter one would lapse on any busy machine. */
     static Duration lease(String text) {
         Duration lease = duration(text);
         require(

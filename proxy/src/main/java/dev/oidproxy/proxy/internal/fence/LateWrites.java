@@ -16,7 +16,7 @@ final class LateWrites {
     private static final int MOST = 10_000;
 
     /** By then a member has told the store what it gave out. */
-    private static final long TOLD_AFTER = 500;
+    private static final long TOLD_AFTER = 800;
 
     /** @param time of its reply */
     private record Suspect(Event.Write write, Oid first, int count, long time) {}

@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 /** This run's membership: it tells the store of its fence, and its fence of the other members. */
 public final class Fleet implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
-    private static final long BEAT_MILLIS = 200;
+    private static final long GLANCE_MILLIS = 250;
 
     /** A member without fenced reads takes so long over each run's document, which keeps the store's load linear. */
     private static final long IDLE_MILLIS_PER_RUN = 50;
@@ -124,7 +124,7 @@ public final class Fleet implements AutoCloseable {
                 warnOf(failed);
                 break;
             }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(BEAT_MILLIS));
+            sleepUntil(Beats.next(clock.millis()));
         }
         if (failure == null) {
             LOG.info("joined the fleet at {}, which has {}", store, Words.count(members(State.LIVE), "member"));
@@ -132,14 +132,14 @@ public final class Fleet implements AutoCloseable {
         // No client has been kept waiting by the time that this took.
         told = null;
         lease.begin();
-        leaseWatch.scheduleWithFixedDelay(lease::check, BEAT_MILLIS, BEAT_MILLIS, TimeUnit.MILLISECONDS);
+        leaseWatch.scheduleWithFixedDelay(lease::check, GLANCE_MILLIS, GLANCE_MILLIS, TimeUnit.MILLISECONDS);
         beats.setDaemon(true);
         beats.start();
     }
 
     private void run() {
         while (!leaving) {
-            long began = clock.elapsed();
+            long next = Beats.next(clock.millis());
             boolean wasWell = failure == null;
             try {
                 Store.Failure failed = beat();
@@ -154,9 +154,16 @@ public final class Fleet implements AutoCloseable {
                     LOG.error("an exchange with the fleet's store failed; this is a bug", e);
                 }
             }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(began + BEAT_MILLIS - clock.elapsed()));
+            sleepUntil(next);
         }
         leave();
+    }
+
+    /** For a second at most, since the store's clock may have been set back. */
+    private void sleepUntil(long time) {
+        if (!leaving) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(Math.min(time - clock.millis(), 1000)));
+        }
     }
 
     private static void warnOf(Store.Failure failed) {
@@ -168,6 +175,7 @@ public final class Fleet implements AutoCloseable {
     /** The others are read only after a write, for the reason that {@link FleetBound} gives. */
     private Store.@Nullable Failure beat() {
         try {
+            long began = clock.millis();
             boolean wasCutOff = failure != null && lease.hasLapsed();
             write(false);
             if (wasCutOff) {
@@ -175,7 +183,9 @@ public final class Fleet implements AutoCloseable {
             }
             long idle = Math.max(LEAST_IDLE_MILLIS, roll.runs().size() * IDLE_MILLIS_PER_RUN);
             if (clock.elapsed() >= readsFrom) {
-                if (failure != null || fence.needsFleetNews() || Math.abs(clock.millis() - roll.time()) >= idle) {
+                if (fence.needsFleetNews()) {
+                    readAllOf(began);
+                } else if (failure != null || Math.abs(clock.millis() - roll.time()) >= idle) {
                     read();
                 }
                 fence.renewed();
@@ -210,6 +220,19 @@ public final class Fleet implements AutoCloseable {
             // The standing was by a clock that has just proved wrong.
             told = null;
             write(stopped);
+        }
+    }
+
+    /** Reads once more if a member's write of this beat is still on its way, but not into the next beat. */
+    private void readAllOf(long beat) throws Store.Failure {
+        sleepUntil(beat + Beats.READ_AFTER_MILLIS);
+        read();
+        long again = clock.millis() + Beats.READ_AFTER_MILLIS;
+        if (again + Beats.READ_AFTER_MILLIS < Beats.next(beat)
+                && roll.live()
+                        .anyMatch(run -> Beats.isDue(run.member().standing().time(), beat))) {
+            sleepUntil(again);
+            read();
         }
     }
 
