@@ -37,6 +37,7 @@
         <include>LICENSE</include>
         <include>docs/**</include>
         <include>config/*.yaml</include>
+        <include>deploy/compose/**</include>
         <include>deploy/haproxy/**</include>
         <include>deploy/kubernetes/**</include>
         <include>deploy/prometheus/**</include>

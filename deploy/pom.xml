@@ -157,7 +157,7 @@
                 <data>
                   <type>directory</type>
                   <src>${root}</src>
-                  <includes>README.md,docs/**,config,config/*.yaml,deploy,deploy/haproxy/**,deploy/prometheus/**,deploy/kubernetes/**,deploy/systemd/**</includes>
+                  <includes>README.md,docs/**,config,config/*.yaml,deploy,deploy/compose/**,deploy/haproxy/**,deploy/prometheus/**,deploy/kubernetes/**,deploy/systemd/**</includes>
                   <mapper>
                     <type>perm</type>
                     <prefix>/usr/share/doc/oidproxy</prefix>

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * through any member, and only a standing from after their end shows that it has not.
  */
 public final class FleetBound {
+    /** Several beats. */
+    public static final long SILENT_AFTER_MILLIS = 1500;
+
     /** What keeps a gate at a second. With neither a hold nor a lag it is the floor of a member. */
     public record Brake(
             long second,
@@ -42,6 +45,7 @@ public final class FleetBound {
 
     private final long time;
     private final long transactionLimit;
+    private final @Nullable FleetMember quietest;
     private final long stalest;
     private final Map<Long, End> ends = new HashMap<>();
     private final Map<String, Brake> brakes = new HashMap<>();
@@ -62,10 +66,11 @@ public final class FleetBound {
                         .thenComparingLong(member -> member.standing().transactionLimit()))
                 .map(member -> member.standing().transactionLimit())
                 .orElse(0L);
-        stalest = members.stream()
+        quietest = members.stream()
                 .filter(member -> stateOf(member).holdsItsFloor())
-                .mapToLong(member -> member.standing().time())
-                .reduce(time, Math::min);
+                .min(Comparator.comparingLong(member -> member.standing().time()))
+                .orElse(null);
+        stalest = quietest == null ? time : Math.min(time, quietest.standing().time());
         members.forEach(member -> member.standing().ends().forEach(end -> ends.merge(end.session(), end, End::later)));
         members.forEach(this::takeHolds);
         members.forEach(this::takeLags);
@@ -95,7 +100,8 @@ public final class FleetBound {
                 endsOfStopped.add(ends.get(session.hash()));
             }
             if (state != State.LOST && stalest < hold.until() && !hasEnded(session)) {
-                brake(hold.gate(), new Brake(hold.second(), member, hold, null));
+                Brake brake = new Brake(hold.second(), member, hold, null);
+                brake(hold.gate(), hold.until() > time ? brake : orSilence(brake));
                 waitsForTransactions |=
                         hold.why() == Standing.Why.TRANSACTION || hold.why() == Standing.Why.UNCLEAN_STOP;
             }
@@ -110,7 +116,7 @@ public final class FleetBound {
     private void takeLags(FleetMember member) {
         for (Lag lag : member.standing().lags()) {
             if (stalest < lag.until()) {
-                brake(lag.gate(), new Brake(Math.floorDiv(stalest - lag.millis(), 1000), member, null, lag));
+                brake(lag.gate(), orSilence(new Brake(Math.floorDiv(stalest - lag.millis(), 1000), member, null, lag)));
             }
         }
     }
@@ -119,6 +125,13 @@ public final class FleetBound {
         for (Given given : member.standing().given()) {
             grants.computeIfAbsent(given.gate(), gate -> new ArrayList<>()).add(new Grant(member.name(), given));
         }
+    }
+
+    /** A lag, or a hold that has run out, is not to blame for what another member's silence makes of it. */
+    private Brake orSilence(Brake brake) {
+        return quietest != null && time - quietest.seen() > SILENT_AFTER_MILLIS
+                ? new Brake(brake.second(), quietest, null, null)
+                : brake;
     }
 
     private void brake(String gate, Brake brake) {

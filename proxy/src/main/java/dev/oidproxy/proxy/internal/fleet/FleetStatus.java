@@ -59,12 +59,13 @@ public record FleetStatus(Instant time, List<MemberRow> members, List<NamespaceR
     public static FleetStatus read(String uri, @Nullable Path passwordFile) throws IOException {
         Settings.Fence defaults = SettingsLoader.load(Map.of(), Map.of()).fence();
         try (Store store = new Store(StoreAddress.of(uri, passwordFile))) {
+            long time = store.time();
             List<RunDocument> runs = store.read(defaults);
             List<String> notes = runs.isEmpty()
                     ? List.of("No proxy has joined at " + store + " lately. The database in the connection string"
                             + " must be that of their --fleet.")
                     : List.of();
-            return StatusRows.of(new Roll(runs, store.time()), notes);
+            return StatusRows.of(new Roll(runs, time), notes);
         }
     }
 

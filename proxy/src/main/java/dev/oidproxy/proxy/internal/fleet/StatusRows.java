@@ -3,6 +3,7 @@ package dev.oidproxy.proxy.internal.fleet;
 import dev.oidproxy.audit.Session;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.Words;
+import dev.oidproxy.proxy.internal.fence.FleetBound;
 import dev.oidproxy.proxy.internal.fence.FleetBound.Brake;
 import dev.oidproxy.proxy.internal.fence.FleetMember;
 import dev.oidproxy.proxy.internal.fence.Standing;
@@ -99,7 +100,7 @@ final class StatusRows {
         } else if (lag != null) {
             String text = "ids" + by(lag.writer()) + " arrive up to " + Words.span(lag.millis() / 1000.0) + " old";
             return new NamespaceRow(ns, delay, member, "old_ids", lag.writer(), null, null, text);
-        } else if (silence > 1000) {
+        } else if (silence > FleetBound.SILENT_AFTER_MILLIS) {
             String text = "it has been silent for " + Words.span(silence / 1000.0) + ", and may have writes in flight";
             return new NamespaceRow(ns, delay, member, "silence", null, null, null, text);
         }

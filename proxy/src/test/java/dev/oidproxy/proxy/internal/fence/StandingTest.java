@@ -72,6 +72,17 @@ class StandingTest {
     }
 
     @Test
+    void theSilentMemberIsNamedAndNotTheOneWhoseLagCountsFromItsSilence() {
+        FleetMember dead = told(fence(true));
+        second = 1050;
+        Oid old = Oid.of(1047, 1, 1);
+        writer.ended(writer.arrived(command(NS, Kind.SUPPLIED, old), null, "slow"), OK, record(old, Outcome.STORED));
+
+        assertThat(new FleetBound(List.of(told(writer), dead), 1_050_000).brakeOf(NS))
+                .contains(new FleetBound.Brake(996, dead, null, null));
+    }
+
+    @Test
     void theServersLimitAsAnyMemberKnowsItShortensThat() {
         FleetMember dead = told(writer);
         boundAt(1020, NS, dead);
