@@ -343,7 +343,7 @@ public final class Fence {
         transactionLimitIs(earlier.transactionLimit());
         for (Held held : earlier.holds()) {
             Session session = held.session();
-            long until = held.why() == Why.WRITE ? now + settings.grace().toMillis() : held.until();
+            long until = held.untilIfLeftAt(now, settings);
             if (session != null) {
                 sessions.restore(held, session, gates.named(held.gate()).hold(held.second(), held.writer(), now), now);
             } else if (held.gate().equals(Standing.EVERY_GATE)) {

@@ -99,9 +99,10 @@ public final class FleetBound {
             if (session != null && member.stopped() && ends.containsKey(session.hash())) {
                 endsOfStopped.add(ends.get(session.hash()));
             }
-            if (state != State.LOST && stalest < hold.until() && !hasEnded(session)) {
+            long until = member.stopped() ? hold.untilIfLeftAt(member.seen(), standing.settings()) : hold.until();
+            if (state != State.LOST && stalest < until && !hasEnded(session)) {
                 Brake brake = new Brake(hold.second(), member, hold, null);
-                brake(hold.gate(), hold.until() > time ? brake : orSilence(brake));
+                brake(hold.gate(), until > time ? brake : orSilence(brake));
                 waitsForTransactions |=
                         hold.why() == Standing.Why.TRANSACTION || hold.why() == Standing.Why.UNCLEAN_STOP;
             }

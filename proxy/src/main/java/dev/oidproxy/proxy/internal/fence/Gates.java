@@ -1,9 +1,11 @@
 package dev.oidproxy.proxy.internal.fence;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The gate of each namespace and database. {@link Fence} guards it. */
@@ -17,6 +19,9 @@ final class Gates {
     private final Gate shared;
     private long maxHold;
     private long floorTold;
+
+    /** What an earlier run left for every gate, and so for those that are still to be made. */
+    private final List<Consumer<Gate>> inheritance = new ArrayList<>();
 
     Gates(Coverage coverage, long maxHold) {
         this.coverage = coverage;
@@ -42,11 +47,20 @@ final class Gates {
 
     /** All of an earlier run's standing but its holds. */
     void restore(Standing earlier, long now) {
-        earlier.lags().forEach(lag -> named(lag.gate()).restore(lag, now));
+        earlier.lags().forEach(lag -> restore(lag.gate(), gate -> gate.restore(lag, now)));
         earlier.given().stream()
                 .sorted(Comparator.comparingLong(Standing.Given::second))
                 .forEach(given -> named(given.gate()).announce(given.second(), given.time()));
-        earlier.weakWrites().forEach(gate -> named(gate).sawWeakWrite(earlier.time()));
+        earlier.weakWrites().forEach(name -> restore(name, gate -> gate.sawWeakWrite(earlier.time())));
+    }
+
+    private void restore(String name, Consumer<Gate> memory) {
+        if (name.equals(Standing.EVERY_GATE)) {
+            all().forEach(memory);
+            inheritance.add(memory);
+        } else {
+            memory.accept(named(name));
+        }
     }
 
     /** By its name in a {@link Standing}. */
@@ -96,7 +110,9 @@ final class Gates {
     }
 
     private Gate newGate(String name) {
-        return new Gate(name, maxHold, floorTold);
+        Gate gate = new Gate(name, maxHold, floorTold);
+        inheritance.forEach(memory -> memory.accept(gate));
+        return gate;
     }
 
     private static String databaseOf(String namespace) {

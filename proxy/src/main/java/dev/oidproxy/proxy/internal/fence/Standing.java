@@ -66,7 +66,7 @@ public record Standing(
     }
 
     /**
-     * @param until may have passed already; see {@link FleetBound}
+     * @param until {@link Long#MAX_VALUE} if only a reply ends it. It may have passed already; see {@link FleetBound}
      * @param writer the application, if it has a name
      * @param session null unless a later request of that session can end the hold
      */
@@ -80,6 +80,11 @@ public record Standing(
         public Held {
             Objects.requireNonNull(gate);
             Objects.requireNonNull(why);
+        }
+
+        /** Its end, if its run was over at that time. No reply can release it then, so it is as if unconfirmed. */
+        long untilIfLeftAt(long time, Settings.Fence settings) {
+            return until == Long.MAX_VALUE ? time + settings.grace().toMillis() : until;
         }
     }
 

@@ -5,11 +5,15 @@ import dev.oidproxy.proxy.internal.fence.Standing.End;
 import dev.oidproxy.proxy.internal.fence.Standing.Given;
 import dev.oidproxy.proxy.internal.fence.Standing.Held;
 import dev.oidproxy.proxy.internal.fence.Standing.Lag;
+import dev.oidproxy.proxy.internal.fence.Standing.Why;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Keeps a {@link Standing} small. What does not fit comes to count for every gate, which can only delay more. */
@@ -23,8 +27,8 @@ final class StandingBuilder {
     final List<String> weakWrites = new ArrayList<>();
 
     Standing build(long now, long floor, boolean transactions, long transactionLimit, Settings.Fence settings) {
-        List<Held> kept = new ArrayList<>(fit(holds.stream().filter(hold -> hold.until() > now)));
-        kept.addAll(fit(staircase(holds.stream().filter(hold -> hold.until() <= now))));
+        List<Held> kept = new ArrayList<>(fitHolds(holds.stream().filter(hold -> hold.until() > now)));
+        kept.addAll(fitHolds(staircase(holds.stream().filter(hold -> hold.until() <= now))));
         return new Standing(
                 now,
                 floor,
@@ -56,31 +60,41 @@ final class StandingBuilder {
         return steps.stream();
     }
 
-    private static List<Held> fit(Stream<Held> holds) {
-        List<Held> all = new ArrayList<>(
-                holds.sorted(Comparator.comparingLong(Held::second)).toList());
-        if (all.size() > MOST) {
-            List<Held> mildest = all.subList(MOST - 1, all.size());
-            Held first = mildest.get(0);
-            long until = mildest.stream().mapToLong(Held::until).max().orElseThrow();
-            mildest.clear();
-            all.add(new Held(Standing.EVERY_GATE, first.why(), first.second(), until, first.writer(), null));
-        }
-        return all;
+    /** Each reason is folded apart, since it decides how long a hold lasts once its run is over. */
+    private static List<Held> fitHolds(Stream<Held> holds) {
+        return fit(
+                holds.sorted(Comparator.comparingLong(Held::second)).toList(),
+                Why.values().length,
+                Held::why,
+                (one, milder) -> new Held(
+                        Standing.EVERY_GATE,
+                        one.why(),
+                        one.second(),
+                        Math.max(one.until(), milder.until()),
+                        one.writer(),
+                        null));
     }
 
     private List<Lag> fitLags(long withinFloor) {
-        List<Lag> all = new ArrayList<>(lags.stream()
-                .filter(lag -> lag.millis() > withinFloor)
-                .sorted(Comparator.comparingLong(Lag::millis).reversed())
-                .toList());
-        if (all.size() > MOST) {
-            List<Lag> mildest = all.subList(MOST - 1, all.size());
-            Lag first = mildest.get(0);
-            long until = mildest.stream().mapToLong(Lag::until).max().orElseThrow();
-            mildest.clear();
-            all.add(new Lag(Standing.EVERY_GATE, first.millis(), until, first.writer()));
+        return fit(
+                lags.stream()
+                        .filter(lag -> lag.millis() > withinFloor)
+                        .sorted(Comparator.comparingLong(Lag::millis).reversed())
+                        .toList(),
+                1,
+                lag -> Lag.class,
+                (one, milder) -> new Lag(
+                        Standing.EVERY_GATE, one.millis(), Math.max(one.until(), milder.until()), one.writer()));
+    }
+
+    /** If there are too many, the mildest are folded into one of each kind. */
+    private static <T> List<T> fit(List<T> hardestFirst, int kinds, Function<T, Object> kind, BinaryOperator<T> fold) {
+        if (hardestFirst.size() <= MOST) {
+            return hardestFirst;
         }
-        return all;
+        Map<Object, T> folded = new LinkedHashMap<>();
+        hardestFirst.stream().skip(MOST - kinds).forEach(mild -> folded.merge(kind.apply(mild), mild, fold));
+        return Stream.concat(hardestFirst.stream().limit(MOST - kinds), folded.values().stream())
+                .toList();
     }
 }

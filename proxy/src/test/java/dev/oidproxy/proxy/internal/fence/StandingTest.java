@@ -198,10 +198,96 @@ class StandingTest {
         }
         FleetMember busy = told(writer);
 
-        assertThat(busy.standing().holds()).hasSize(StandingBuilder.MOST);
+        assertThat(busy.standing().holds()).hasSizeLessThanOrEqualTo(StandingBuilder.MOST);
         boundAt(1000, NS, busy);
         assertThat(IntStream.range(0, 3000).mapToLong(i -> reader.bound("shop.c" + i, false)))
                 .containsOnly(990L);
+    }
+
+    /** One in each of more namespaces than a standing has room for, with ids of the second 990. */
+    private static List<Fence.Claim> tooManyWrites(Fence fence) {
+        return IntStream.range(0, StandingBuilder.MOST + 10)
+                .mapToObj(i -> fence.arrived(command("shop.c" + i, Kind.SUPPLIED, Oid.of(990, 1, i)), null, null))
+                .toList();
+    }
+
+    private Fence after(Fence earlier, long unknownMillis) {
+        Fence next = fence(false);
+        next.resume(Standing.parse(earlier.standing(true).toJson()), unknownMillis);
+        return next;
+    }
+
+    @Test
+    void aWriteInFlightThatDoesNotFitDoesNotHoldTheNextRunForGood() {
+        Fence first = fence(false);
+        tooManyWrites(first).forEach(first::abandoned);
+        first.arrived(command(NS, Kind.SUPPLIED, Oid.of(1000, 1, 1)), null, null);
+        Fence next = after(first, 5000);
+
+        second = 1009;
+        assertThat(next.bound(NS, false)).isEqualTo(990);
+        second = 1100;
+        assertThat(next.bound(NS, false)).isEqualTo(1099);
+    }
+
+    @Test
+    void aTransactionThatDoesNotFitOutlastsTheWritesInFlightBesideIt() {
+        Fence first = fence(false);
+        tooManyWrites(first);
+        statement(first, TRANSACTION);
+        Fence next = after(first, 0);
+
+        second = 1090;
+        assertThat(next.bound(NS, false)).isEqualTo(1000);
+        second = 1091;
+        assertThat(next.bound(NS, false)).isEqualTo(1090);
+    }
+
+    @Test
+    void aLagThatDoesNotFitIsKeptByTheNextRun() {
+        Fence first = fence(false);
+        List<String> namespaces = IntStream.range(0, StandingBuilder.MOST + 10)
+                .mapToObj(i -> "shop.c" + i)
+                .toList();
+        Oid old = Oid.of(980, 1, 1);
+        for (String namespace : namespaces) {
+            first.ended(
+                    first.arrived(command(namespace, Kind.SUPPLIED, old), null, null),
+                    OK,
+                    record(namespace, old, Outcome.STORED));
+        }
+        Fence next = after(first, 0);
+
+        second = 1050;
+        assertThat(namespaces).allMatch(namespace -> next.bound(namespace, false) == 1029);
+        second = 1120;
+        assertThat(namespaces).allMatch(namespace -> next.bound(namespace, false) == 1119);
+    }
+
+    @Test
+    void aWriteThatAStoppedMemberLeftInFlightHoldsForTheGrace() {
+        writer.arrived(command(NS, Kind.SUPPLIED, Oid.of(1000, 1, 1)), null, null);
+        FleetMember stopped = told(writer, true, true);
+
+        assertThat(boundAt(1009, NS, stopped)).isEqualTo(1000);
+        assertThat(boundAt(1010, NS, stopped)).isEqualTo(1009);
+    }
+
+    @Test
+    void anOldIdIsLateOnlyPastWhatAReaderOfItsNamespaceHadBeenGivenByThen() {
+        reader.announce(NS, 990);
+        reader.announce("shop.other", 998);
+        second = 1001;
+        reader.announce(NS, 995);
+        FleetBound fleet = new FleetBound(List.of(told(writer), told(reader)), 1_001_000);
+
+        assertThat(fleet.givenPast(NS, 980, 1_001_000))
+                .contains(new FleetBound.Grant(told(reader).name(), new Standing.Given(NS, 995, 1_001_000)));
+        assertThat(fleet.givenPast(NS, 980, 1_000_999)
+                        .map(grant -> grant.bound().second()))
+                .contains(990L);
+        assertThat(fleet.givenPast(NS, 995, 1_001_000)).isEmpty();
+        assertThat(fleet.givenPast("shop.unread", 980, 1_001_000)).isEmpty();
     }
 
     @Test

@@ -33,12 +33,16 @@ final class Writes {
 
     /** Without an id, it is the server's. */
     static List<Event.Write> record(Oid id, Outcome outcome) {
+        return record(NS, id, outcome);
+    }
+
+    static List<Event.Write> record(String namespace, Oid id, Outcome outcome) {
         Run run = Run.of(id, 1, id == null ? Origin.SERVER : Origin.CLIENT, outcome);
         return List.of(new Event.Write(
                 TIMING,
                 CLIENT,
                 "insert",
-                NS,
+                namespace,
                 null,
                 null,
                 true,
