@@ -1,6 +1,5 @@
 package dev.oidproxy.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oidproxy.audit.Client;
@@ -117,10 +116,7 @@ class FleetReportTest {
 
         assertThat(lines).hasSize(2);
         for (String line : lines) {
-            Process shell = new ProcessBuilder("sh", "-c", "oidproxy() { printf '%s\\n' \"$@\"; }; " + line).start();
-            Invocation result = Invocation.of(new String(shell.getInputStream().readAllBytes(), UTF_8)
-                    .lines()
-                    .toArray(String[]::new));
+            Invocation result = Invocation.throughShell(line);
             assertThat(result.status()).as(line + result.err()).isEqualTo(Exit.OK);
             assertThat(result.out().lines().filter(row -> row.contains(NS)))
                     .singleElement()

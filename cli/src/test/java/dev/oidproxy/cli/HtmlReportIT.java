@@ -4,7 +4,6 @@ import static dev.oidproxy.cli.Browser.eventually;
 import static dev.oidproxy.cli.BusyLog.BILLING;
 import static dev.oidproxy.cli.BusyLog.CHECKOUT;
 import static dev.oidproxy.cli.BusyLog.CLONE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oidproxy.audit.Event;
@@ -103,10 +102,7 @@ class HtmlReportIT {
 
         assertThat(lines).hasSizeGreaterThan(5);
         for (String line : lines) {
-            Process shell = new ProcessBuilder("sh", "-c", "oidproxy() { printf '%s\\n' \"$@\"; }; " + line).start();
-            Invocation result = Invocation.of(new String(shell.getInputStream().readAllBytes(), UTF_8)
-                    .lines()
-                    .toArray(String[]::new));
+            Invocation result = Invocation.throughShell(line);
             assertThat(result.status()).as(line + result.err()).isEqualTo(Exit.OK);
             assertThat(result.out()).as(line).containsAnyOf(BILLING, CLONE);
         }

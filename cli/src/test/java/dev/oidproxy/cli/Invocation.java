@@ -1,5 +1,8 @@
 package dev.oidproxy.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
@@ -25,6 +28,13 @@ record Invocation(int status, String out, String err) {
                 .skip(1)
                 .map(word -> word.group().replace("'", ""))
                 .toArray(String[]::new));
+    }
+
+    /** Runs a printed command with the words that a real shell makes of it. */
+    static Invocation throughShell(String line) throws IOException {
+        Process shell = new ProcessBuilder("sh", "-c", "oidproxy() { printf '%s\\n' \"$@\"; }; " + line).start();
+        return of(
+                new String(shell.getInputStream().readAllBytes(), UTF_8).lines().toArray(String[]::new));
     }
 
     List<JsonNode> rows() {

@@ -113,12 +113,14 @@ final class Oplog implements History {
         })) {
             RawBsonDocument next = feed.next();
             if (resumed == null) {
-                checkBeginning(start, next == null ? end : stamp(OplogEntry.of(next)), inserts);
+                // It may have rolled on since its ends were asked for, or the driver may have moved to a shorter one.
+                BsonTimestamp firstRead = next == null ? end : stamp(OplogEntry.of(next));
+                reportsGap(start, Stamps.earlier(stamp(edge(1)), firstRead), inserts);
             } else {
                 OplogEntry again = next == null ? null : OplogEntry.of(next);
                 if (again != null && again.ts == resumed.ts && again.time() == resumed.time()) {
                     next = feed.next();
-                } else if (!hasRolledPast(stamp(resumed), inserts)) {
+                } else if (!reportsGap(stamp(resumed), stamp(edge(1)), inserts)) {
                     notes.add("A failover rolled back writes that had been read, so some inserts up to "
                             + Stamps.text(stamp(resumed)) + " are no longer in the database.");
                 }
@@ -135,17 +137,8 @@ final class Oplog implements History {
         }
     }
 
-    /** The oplog may have rolled on since its ends were asked for, or the driver may have moved to a shorter one. */
-    private void checkBeginning(BsonTimestamp start, BsonTimestamp firstRead, Inserts inserts) {
-        BsonTimestamp begins = Stamps.earlier(stamp(edge(1)), firstRead);
-        if (begins.compareTo(start) > 0) {
-            inserts.rolledOff(start, begins);
-        }
-    }
-
-    /** If so, the gap is reported. */
-    private boolean hasRolledPast(BsonTimestamp place, Inserts inserts) {
-        BsonTimestamp begins = stamp(edge(1));
+    /** Whether what can be read begins after that place. If so, the gap is reported. */
+    private static boolean reportsGap(BsonTimestamp place, BsonTimestamp begins, Inserts inserts) {
         boolean past = begins.compareTo(place) > 0;
         if (past) {
             inserts.rolledOff(place, begins);
