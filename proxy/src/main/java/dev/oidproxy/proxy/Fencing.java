@@ -17,6 +17,7 @@ import dev.oidproxy.proxy.internal.net.Connections;
 import dev.oidproxy.proxy.internal.topology.Member;
 import dev.oidproxy.proxy.internal.topology.Topology;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -28,12 +29,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The fence, with what carries it beyond this run: a fleet, or else a file for the next run. */
 final class Fencing implements AutoCloseable {
+    /** What a proxy has if it is to be in a fleet. */
+    private record Membership(Store store, StoreClock clock, Duration lease) {}
+
     final Fence fence;
 
     private final Settings settings;
     private final InstantSource ownClock;
-    private final @Nullable StoreClock storeClock;
-    private final @Nullable Store store;
+    private final @Nullable Membership membership;
     private final Supplier<Topology> topology;
     private @Nullable Fleet fleet;
     private @Nullable FenceFile file;
@@ -43,22 +46,24 @@ final class Fencing implements AutoCloseable {
         this.settings = settings;
         this.ownClock = ownClock;
         this.topology = topology;
-        this.store = settings.fleet() == null ? null : Store.of(settings.fleet());
-        this.storeClock = settings.fleet() == null ? null : new StoreClock(ownClock.millis(), System::nanoTime);
-        this.fence = new Fence(settings.fence(), clock(), this::slowestServerOffset, storeClock != null);
+        Settings.Fleet wanted = settings.fleet();
+        this.membership = wanted == null
+                ? null
+                : new Membership(Store.of(wanted), new StoreClock(ownClock.millis(), System::nanoTime), wanted.lease());
+        this.fence = new Fence(settings.fence(), clock(), this::slowestServerOffset, membership != null);
     }
 
     /** Call it before the clock is first read. */
     void connect() {
-        if (store != null && storeClock != null) {
-            refuseOwnAddress(store.hosts());
-            store.set(storeClock);
+        if (membership != null) {
+            refuseOwnAddress(membership.store().hosts());
+            membership.store().set(membership.clock());
         }
     }
 
     void disconnect() {
-        if (store != null) {
-            store.close();
+        if (membership != null) {
+            membership.store().close();
         }
     }
 
@@ -67,14 +72,14 @@ final class Fencing implements AutoCloseable {
      * given out, and so does its log, so that the members' logs can be read as one.
      */
     InstantSource clock() {
-        return storeClock == null ? ownClock : storeClock;
+        return membership == null ? ownClock : membership.clock();
     }
 
     private long slowestServerOffset() {
-        if (storeClock == null) {
+        if (membership == null) {
             return topology.get().slowestClockOffsetMillis();
         }
-        long now = storeClock.millis();
+        long now = membership.clock().millis();
         long slowest = now;
         for (Member member : topology.get().members()) {
             slowest = Math.min(slowest, member.clockMillis());
@@ -91,14 +96,14 @@ final class Fencing implements AutoCloseable {
     void start(Event.Start run, EventStream events, LiveAnalysis analysis, Connections connections, AuditLog log)
             throws IOException {
         Address listen = settings.network().listen();
-        if (settings.fleet() != null && store != null && storeClock != null) {
+        if (membership != null) {
             Identity who = new Identity(run.proxy(), Hosts.ownAddress(listen), run.version());
             fleet = new Fleet(
-                    store,
-                    settings.fleet().lease(),
+                    membership.store(),
+                    membership.lease(),
                     who,
                     fence,
-                    storeClock,
+                    membership.clock(),
                     ownClock,
                     link(events, analysis, connections, log));
             fleet.join();

@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * bound may be lower than need be, but no write that has arrived will ever appear below it, within {@code maxHold}.
  */
 public final class Fence {
-    private static final long LIMIT_ASKED_EVERY = 60_000;
-
     /** How long drivers wait for a server by default. */
     private static final long DRIVERS_WAIT = 30_000;
 
@@ -63,17 +61,11 @@ public final class Fence {
     private final Gates gates;
     private final SessionHolds sessions;
     private final GeneralHolds general = new GeneralHolds();
+    private final TransactionLimit transactionLimit;
     private final @Nullable FleetSide fleet;
     private final CompletableFuture<Void> used = new CompletableFuture<>();
     private volatile Settings.Fence settings;
     private long lateDocuments;
-    private long limitAskedAt;
-    private long transactionLimit;
-
-    /** What a server told this proxy. Only that is passed on, or members would keep an old limit alive between them. */
-    private long limitTold;
-
-    private boolean uncleanHadTransactions;
 
     /** The server offset is the slowest server's clock minus the proxy's. */
     public Fence(Settings.Fence settings, InstantSource clock, LongSupplier serverOffset) {
@@ -83,6 +75,7 @@ public final class Fence {
     /** @param inFleet whether the bound must also wait for what {@link #follow} tells */
     public Fence(Settings.Fence settings, InstantSource clock, LongSupplier serverOffset, boolean inFleet) {
         this.sessions = new SessionHolds(inFleet);
+        this.transactionLimit = new TransactionLimit(sessions, general);
         this.fleet = inFleet ? new FleetSide() : null;
         this.settings = settings;
         this.clock = clock;
@@ -98,7 +91,7 @@ public final class Fence {
         coverage.change(next);
         gates.change(maxHold);
         sessions.graceIs(next.grace().toMillis());
-        sessions.transactionsLastAtMost(Transactions.longest(transactionLimit, next));
+        transactionLimit.change(next);
         if (!next.namespaces().isEmpty()) {
             used.complete(null);
         }
@@ -330,7 +323,7 @@ public final class Fence {
         gates.tell(standing, now, latest(now));
         sessions.tell(standing, now, oldest(now));
         standing.holds.addAll(general.all(now, settings.maxHold().toMillis()));
-        return standing.build(now, Math.floorDiv(latest(now), 1000), transactions, limitTold, settings);
+        return standing.build(now, Math.floorDiv(latest(now), 1000), transactions, transactionLimit.told(), settings);
     }
 
     /**
@@ -355,9 +348,7 @@ public final class Fence {
         gates.restore(earlier, now);
         clientsWaited();
         if (unknownMillis > 0) {
-            long ended = Math.min(now, earlier.time() + unknownMillis);
-            general.add(Why.UNCLEAN_STOP, earlier.lowestFloor(), ended + earlier.inFlightMillis(transactionLimit));
-            uncleanHadTransactions = earlier.transactions();
+            transactionLimit.holdAfterCrash(earlier, Math.min(now, earlier.time() + unknownMillis));
         }
     }
 
@@ -375,7 +366,7 @@ public final class Fence {
     public synchronized List<Event.Late> follow(FleetBound view) {
         Objects.requireNonNull(fleet).follow(view);
         sessions.follow(view, clock.millis());
-        useTransactionLimit(Math.max(limitTold, view.transactionLimit()));
+        transactionLimit.fleetSays(view.transactionLimit(), settings);
         List<Event.Late> late = fleet.late.judge(view);
         late.forEach(write -> lateDocuments += write.count());
         return late;
@@ -383,34 +374,13 @@ public final class Fence {
 
     /** Whether the caller is to ask the server how long it lets a transaction live. True once a minute at most. */
     public synchronized boolean needsTransactionLimit() {
-        long now = clock.millis();
-        boolean matters = !sessions.isEmpty()
-                || general.has(Why.UNCLEAN_STOP, now)
-                || (fleet != null && fleet.view().waitsForTransactions());
-        if (!matters || Math.abs(now - limitAskedAt) < LIMIT_ASKED_EVERY) {
-            return false;
-        }
-        limitAskedAt = now;
-        return true;
+        return transactionLimit.takeTurnToAsk(
+                clock.millis(), fleet != null && fleet.view().waitsForTransactions());
     }
 
     /** @param seconds 0 if it is not known */
     public synchronized void transactionLimitIs(long seconds) {
-        limitTold = seconds;
-        useTransactionLimit(seconds);
-    }
-
-    private void useTransactionLimit(long seconds) {
-        if (seconds > 0 && seconds != transactionLimit) {
-            long grace = settings.grace().toMillis();
-            long before = Transactions.longest(transactionLimit, settings);
-            long longest = Transactions.longest(seconds, settings);
-            transactionLimit = seconds;
-            sessions.transactionsLastAtMost(longest);
-            if (uncleanHadTransactions) {
-                general.prolong(Why.UNCLEAN_STOP, Math.max(grace, longest) - Math.max(grace, before));
-            }
-        }
+        transactionLimit.serverSays(seconds, settings);
     }
 
     /** How far the most delayed namespace is behind the present. */

@@ -154,6 +154,6 @@ public record Standing(
      */
     long inFlightMillis(long limit) {
         long grace = settings.grace().toMillis();
-        return transactions ? Math.max(grace, Transactions.longest(limit, settings)) : grace;
+        return transactions ? Math.max(grace, TransactionLimit.longest(limit, settings)) : grace;
     }
 }

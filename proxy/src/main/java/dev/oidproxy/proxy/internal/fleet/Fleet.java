@@ -1,6 +1,5 @@
 package dev.oidproxy.proxy.internal.fleet;
 
-import com.mongodb.client.MongoDatabase;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Text;
 import dev.oidproxy.audit.Words;
@@ -270,8 +269,8 @@ public final class Fleet implements AutoCloseable {
     }
 
     /** Its writes wait for a majority, and its commands give up after a few seconds. */
-    public MongoDatabase database() {
-        return store.database();
+    public Store database() {
+        return store;
     }
 
     /** What is wrong between this run and its fleet. */

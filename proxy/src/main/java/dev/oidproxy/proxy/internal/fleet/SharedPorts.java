@@ -2,10 +2,8 @@ package dev.oidproxy.proxy.internal.fleet;
 
 import com.mongodb.ErrorCategory;
 import com.mongodb.MongoException;
-import com.mongodb.MongoTimeoutException;
 import com.mongodb.MongoWriteException;
 import com.mongodb.client.MongoCollection;
-import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.ReplaceOptions;
 import dev.oidproxy.config.Address;
@@ -25,11 +23,13 @@ import org.bson.BsonString;
 public final class SharedPorts implements PortStore {
     public static final String COLLECTION = "oidproxy_fleet_ports";
 
+    private final Store store;
     private final MongoCollection<BsonDocument> tables;
     private final int listenPort;
 
-    public SharedPorts(MongoDatabase database, int listenPort) {
-        this.tables = database.getCollection(COLLECTION, BsonDocument.class);
+    public SharedPorts(Store store, int listenPort) {
+        this.store = store;
+        this.tables = store.database().getCollection(COLLECTION, BsonDocument.class);
         this.listenPort = listenPort;
     }
 
@@ -39,7 +39,7 @@ public final class SharedPorts implements PortStore {
             BsonDocument table = tables.find(Filters.eq(listenPort)).first();
             return table == null ? PortTable.EMPTY : decode(table);
         } catch (MongoException e) {
-            throw failure(e);
+            throw store.failure(e);
         } catch (BSONException | IllegalArgumentException e) {
             throw new IOException("the document " + listenPort + " in " + COLLECTION + " is damaged; delete it", e);
         }
@@ -59,15 +59,8 @@ public final class SharedPorts implements PortStore {
                     && write.getError().getCategory() == ErrorCategory.DUPLICATE_KEY) {
                 return false;
             }
-            throw failure(e);
+            throw store.failure(e);
         }
-    }
-
-    private static IOException failure(MongoException cause) {
-        return new IOException(
-                cause instanceof MongoTimeoutException || cause.getCode() <= 0
-                        ? "the store cannot be reached"
-                        : "the store refuses access to " + COLLECTION + " with error " + cause.getCode());
     }
 
     private static PortTable decode(BsonDocument table) {

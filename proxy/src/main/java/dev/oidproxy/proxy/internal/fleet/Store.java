@@ -155,9 +155,12 @@ public final class Store implements AutoCloseable {
         try {
             return Objects.requireNonNull(command.get());
         } catch (MongoException e) {
-            boolean refused = DriverFailures.isRefusal(e) || isDeniedLogin(e);
-            throw new Failure(explain(e), refused);
+            throw failure(e);
         }
+    }
+
+    Failure failure(MongoException cause) {
+        return new Failure(explain(cause), DriverFailures.isRefusal(cause) || isDeniedLogin(cause));
     }
 
     /** A connection that breaks during a login is reported as a failed login too. */
