@@ -219,8 +219,10 @@ class FleetIT extends FenceFixture {
         poller.pollUntil(1, proxy);
 
         store.pause();
+        long back;
         try {
             awaitMetric(proxy, "fleet_lease", 0);
+            await().until(() -> Admin.of(proxy).metric("fleet_store_failures_total") > 0);
             proxy.run(insertOf(1));
 
             assertThat(ids(proxy.run(command("{find: 'c'}")))).hasSize(2);
@@ -232,10 +234,14 @@ class FleetIT extends FenceFixture {
                 assertThat(answer.body()).contains("no lease", "it does not answer in time");
             });
         } finally {
+            back = System.nanoTime();
             store.resume();
         }
 
         poller.pollUntil(2, proxy);
+        assertThat(Duration.ofNanos(System.nanoTime() - back))
+                .as("the first member that is back gives the others a lease to return")
+                .isGreaterThan(Duration.ofMillis(1990));
         awaitMetric(proxy, "fleet_healthy", 1);
         long written = proxy.writes(namespace).get(1).time();
         assertThat(proxy.events(Event.Uncovered.class))

@@ -283,7 +283,7 @@ public final class Fence {
     }
 
     synchronized boolean isFencedEverywhere(String namespace) {
-        return fleet == null || fleet.view().isFencedEverywhere(namespace);
+        return fleet == null || fleet.isFencedEverywhere(namespace);
     }
 
     private long boundOf(Gate gate, long now) {
@@ -357,9 +357,13 @@ public final class Fence {
         Objects.requireNonNull(fleet).renewed(clock.millis());
     }
 
-    /** Whether a reader or a suspect write is waiting for word of the other members. */
-    public synchronized boolean needsFleetNews() {
-        return Objects.requireNonNull(fleet).needsNews(clock.millis());
+    /**
+     * Whether word of the other members could let a reader go further, or settle a suspect write.
+     *
+     * @param own the standing that the store has just taken
+     */
+    public synchronized boolean needsFleetNews(Standing own) {
+        return Objects.requireNonNull(fleet).needsNews(own);
     }
 
     /** Returns the writes that this shows to have come behind a reader of another member. */

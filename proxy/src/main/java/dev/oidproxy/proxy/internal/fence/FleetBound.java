@@ -1,7 +1,6 @@
 package dev.oidproxy.proxy.internal.fence;
 
 import dev.oidproxy.audit.Session;
-import dev.oidproxy.config.internal.Wildcards;
 import dev.oidproxy.proxy.internal.fence.FleetMember.State;
 import dev.oidproxy.proxy.internal.fence.Standing.End;
 import dev.oidproxy.proxy.internal.fence.Standing.Given;
@@ -17,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +52,7 @@ public final class FleetBound {
     private final List<Session> retries = new ArrayList<>();
     private final List<End> endsOfStopped = new ArrayList<>();
     private final Set<String> weakWrites = new HashSet<>();
-    private final List<Predicate<String>> coverages;
+    private final List<List<String>> patterns;
     private boolean waitsForTransactions;
 
     /** @param time the store's, from before the members were read */
@@ -75,11 +73,10 @@ public final class FleetBound {
         members.forEach(this::takeHolds);
         members.forEach(this::takeLags);
         members.forEach(this::takeGrants);
-        coverages = members.stream()
+        patterns = members.stream()
                 .filter(member -> stateOf(member).holdsItsFloor())
                 .map(member -> member.standing().settings().namespaces())
                 .distinct()
-                .map(Wildcards::anyOf)
                 .toList();
     }
 
@@ -175,6 +172,20 @@ public final class FleetBound {
         return brakeOf(gate).map(Brake::second).orElse(0L);
     }
 
+    /** Whether a later reading, with this as the reader's own standing, could show a higher bound for the gate. */
+    boolean mayRise(String gate, Standing own) {
+        long bound = bound(gate);
+        return bound < own.floor()
+                && !staysAt(bound, brakes.get(Standing.EVERY_GATE), own.time())
+                && !staysAt(bound, brakes.get(gate), own.time());
+    }
+
+    /** A hold may end at any moment, but a lag moves only with the time. */
+    private static boolean staysAt(long bound, @Nullable Brake brake, long now) {
+        Lag lag = brake == null ? null : brake.lag();
+        return lag != null && now < lag.until() && Math.floorDiv(now - lag.millis(), 1000) <= bound;
+    }
+
     /** The most that one member holds any namespace back. */
     public Optional<Brake> hardestOf(FleetMember member) {
         return Optional.ofNullable(byMember.get(member.name()));
@@ -212,8 +223,9 @@ public final class FleetBound {
         return weakWrites.contains(gate) || weakWrites.contains(Standing.EVERY_GATE);
     }
 
-    boolean isFencedEverywhere(String namespace) {
-        return coverages.stream().allMatch(fences -> fences.test(namespace));
+    /** Each list of namespaces that some member is given to fence. */
+    List<List<String>> patterns() {
+        return patterns;
     }
 
     /** The furthest that a reader had been let go past that second by that time. */

@@ -1,16 +1,25 @@
 package dev.oidproxy.proxy.internal.fence;
 
+import dev.oidproxy.audit.RecentMap;
+import dev.oidproxy.config.internal.Wildcards;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** What a fence knows of its fleet, and how soon it needs to know more. {@link Fence} guards it. */
 final class FleetSide {
     /** A poller that rests for longer waits a little more for its next read. */
     private static final long READERS_RETURN_WITHIN = 30_000;
 
+    /** With readers on as many gates, any news is taken to be of use. */
+    private static final int MOST_GATES_READ = 100;
+
+    private record Read(String gate, long time) {}
+
     final LateWrites late = new LateWrites();
 
+    private final RecentMap<String, Read> reads = new RecentMap<>(MOST_GATES_READ);
     private FleetBound view = new FleetBound(List.of(), 0);
-    private long lastRead;
+    private List<Predicate<String>> coverages = List.of();
     private long lastRenewal;
 
     FleetBound view() {
@@ -18,7 +27,14 @@ final class FleetSide {
     }
 
     void follow(FleetBound next) {
+        if (!next.patterns().equals(view.patterns())) {
+            coverages = next.patterns().stream().map(Wildcards::anyOf).toList();
+        }
         view = next;
+    }
+
+    boolean isFencedEverywhere(String namespace) {
+        return coverages.stream().allMatch(fences -> fences.test(namespace));
     }
 
     void renewed(long now) {
@@ -26,12 +42,16 @@ final class FleetSide {
     }
 
     long boundForRead(String gate, long now) {
-        lastRead = now;
+        reads.put(gate, new Read(gate, now));
         return view.bound(gate);
     }
 
-    boolean needsNews(long now) {
-        return now - lastRead < READERS_RETURN_WITHIN || !late.isEmpty();
+    /** Bounds are whole seconds, so as a rule only one reading in a second can move them. */
+    boolean needsNews(Standing own) {
+        reads.values().removeIf(read -> own.time() - read.time() >= READERS_RETURN_WITHIN);
+        return !late.isEmpty()
+                || reads.values().size() == MOST_GATES_READ
+                || reads.values().stream().anyMatch(read -> view.mayRise(read.gate(), own));
     }
 
     /** A member without readers reads the store rarely, which delays nobody. Being cut off from it would. */

@@ -176,14 +176,14 @@ public final class Fleet implements AutoCloseable {
         try {
             long began = clock.millis();
             boolean wasCutOff = failure != null && lease.hasLapsed();
-            write(false);
+            Standing own = write(false);
             if (wasCutOff) {
                 readsFrom = clock.elapsed() + Math.min(leaseLength.toMillis(), OTHERS_RETURN_MILLIS);
             }
             long idle = Math.max(LEAST_IDLE_MILLIS, roll.runs().size() * IDLE_MILLIS_PER_RUN);
             if (clock.elapsed() >= readsFrom) {
-                if (fence.needsFleetNews()) {
-                    readAllOf(began);
+                if (fence.needsFleetNews(own)) {
+                    readAllOf(began, own);
                 } else if (failure != null || Math.abs(clock.millis() - roll.time()) >= idle) {
                     read();
                 }
@@ -199,7 +199,7 @@ public final class Fleet implements AutoCloseable {
         }
     }
 
-    private void write(boolean stopped) throws Store.Failure {
+    private Standing write(boolean stopped) throws Store.Failure {
         Standing standing = fence.standing(proxy.hasTransactions());
         if (told != null && standing.time() - told.time() > STALL_MILLIS) {
             fence.stalledSince(told);
@@ -218,16 +218,18 @@ public final class Fleet implements AutoCloseable {
         if (Math.abs(clock.millis() - standing.time()) > STALL_MILLIS + clock.elapsed() - mark) {
             // The standing was by a clock that has just proved wrong.
             told = null;
-            write(stopped);
+            return write(stopped);
         }
+        return standing;
     }
 
     /** Reads once more if a member's write of this beat is still on its way, but not into the next beat. */
-    private void readAllOf(long beat) throws Store.Failure {
+    private void readAllOf(long beat, Standing own) throws Store.Failure {
         sleepUntil(beat + Beats.READ_AFTER_MILLIS);
         read();
         long again = clock.millis() + Beats.READ_AFTER_MILLIS;
         if (again + Beats.READ_AFTER_MILLIS < Beats.next(beat)
+                && fence.needsFleetNews(own)
                 && roll.live()
                         .anyMatch(run -> Beats.isDue(run.member().standing().time(), beat))) {
             sleepUntil(again);

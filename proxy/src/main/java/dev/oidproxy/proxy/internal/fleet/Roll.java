@@ -85,7 +85,7 @@ record Roll(List<RunDocument> runs, FleetBound bound, Map<String, Long> missingS
                 sentences.add(
                         name + " (version " + other.who().version()
                                 + ") cannot be understood, so it holds every fence back by fence-max-hold. Stop it, or upgrade.");
-            } else if (!valuesOf(theirs).equals(valuesOf(settings))) {
+            } else if (!theirs.equals(settings) && !valuesOf(theirs).equals(valuesOf(settings))) {
                 sentences.add(name + " has " + contrast(theirs, settings) + ", and member " + run + " has "
                         + contrast(settings, theirs) + ". Give all members the same fence settings.");
             }

@@ -21,6 +21,8 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** How one run's standing moves the bound of another. The clock starts at the second 1000, and a lease is 15 s. */
 class StandingTest {
@@ -288,6 +290,47 @@ class StandingTest {
                 .contains(990L);
         assertThat(fleet.givenPast(NS, 995, 1_001_000)).isEmpty();
         assertThat(fleet.givenPast("shop.unread", 980, 1_001_000)).isEmpty();
+    }
+
+    /** Two like members beside the writer: one reads at each of three beats a second, one only when it needs news. */
+    @ParameterizedTest
+    @CsvSource({"0, false, 30", "400, false, 30", "2900, false, 30", "0, true, 50"})
+    void readingOnlyWhenABoundMayRiseDelaysNoReader(long age, boolean transactions, int mostReadings) {
+        Timeline time = new Timeline(1_000_030);
+        List<Fence> fences = Stream.generate(() -> new Fence(SETTINGS, time, () -> 0, true))
+                .limit(3)
+                .toList();
+        Fence busy = fences.get(0);
+        Fence eager = fences.get(1);
+        Fence sparing = fences.get(2);
+        int readings = 0;
+        for (int beat = 0; beat < 87; beat++) {
+            Oid id = Oid.of((time.millis() - age) / 1000, 1, beat);
+            Session session = new Session(1, beat / 20, true);
+            if (!transactions || beat % 20 < 10) {
+                busy.ended(
+                        busy.arrived(command(NS, Kind.SUPPLIED, id), transactions ? session : null, null),
+                        OK,
+                        record(id, transactions ? Outcome.UNCONFIRMED : Outcome.STORED));
+            } else if (beat % 20 == 10) {
+                busy.heard(news(session, Outcome.STORED, 0));
+            }
+            List<FleetMember> members = fences.stream()
+                    .map(fence ->
+                            new FleetMember("m" + fence.hashCode(), time.millis(), 15_000, false, fence.standing(true)))
+                    .toList();
+            FleetBound fleet = new FleetBound(members, time.millis());
+            eager.follow(fleet);
+            if (beat == 0 || sparing.needsFleetNews(members.get(2).standing())) {
+                sparing.follow(fleet);
+                readings++;
+            }
+
+            assertThat(sparing.bound(NS, false)).as("beat %d", beat).isEqualTo(eager.bound(NS, false));
+            time.after(beat % 3 == 0 ? 334 : 333, () -> {});
+            time.runUntil(() -> false);
+        }
+        assertThat(readings).isLessThanOrEqualTo(mostReadings);
     }
 
     @Test
