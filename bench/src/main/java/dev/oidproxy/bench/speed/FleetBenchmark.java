@@ -33,7 +33,6 @@ import picocli.CommandLine.Spec;
 public final class FleetBenchmark implements Callable<Integer> {
     private static final String FENCE = "--fence=" + Work.DATABASE + ".*";
     private static final String FLEET_DATABASE = "oidproxy";
-    private static final Duration CPU_RUN = Duration.ofSeconds(1);
 
     enum Part {
         CPU,
@@ -72,7 +71,7 @@ public final class FleetBenchmark implements Callable<Integer> {
             throw new ParameterException(spec.commandLine(), "--rounds and --store-servers must be at least 1");
         }
         System.out.printf(
-                "Java %s, %d cores; medians of %d rounds under load and %d otherwise, with the quartiles%n",
+                "Java %s, %d cores; totals of %d rounds for CPU under load, else medians of %d with the quartiles%n",
                 Runtime.version(), Runtime.getRuntime().availableProcessors(), rounds, longRounds());
         if (only.contains(Part.CPU) || only.contains(Part.DELAY)) {
             try (ReplicaSet set = startStore(3);
@@ -108,22 +107,26 @@ public final class FleetBenchmark implements Callable<Integer> {
         try (ServerProcess server = ServerProcess.standalone();
                 Workspace workspace = Workspace.create();
                 RawConnection admin = server.connect();
-                Hop alone = Hop.serve("alone", launcher, server, workspace, FENCE);
-                Hop reading = Hop.serve("a member with fenced reads", launcher, server, workspace, FENCE, fleet);
-                Hop second = Hop.serve("a member without", launcher, server, workspace, FENCE, fleet);
-                Hop third = Hop.serve("another member", launcher, server, workspace, FENCE, fleet)) {
+                Hop alone = Hop.serve("alone 1", launcher, server, workspace, FENCE);
+                Hop first = Hop.serve("member 1", launcher, server, workspace, FENCE, fleet);
+                Hop second = Hop.serve("member 2", launcher, server, workspace, FENCE, fleet);
+                Hop third = Hop.serve("member 3", launcher, server, workspace, FENCE, fleet)) {
             if (!Wait.until(Duration.ofMinutes(1), () -> store.members(FLEET_DATABASE) == 3)) {
                 throw new IOException("the three proxies did not join their fleet");
             }
+            List<Hop> members = List.of(first, second, third);
             if (only.contains(Part.CPU)) {
                 Work.storeDocumentsToRead(admin);
-                FleetCpu cpu = new FleetCpu(alone, reading);
-                cpu.printBusy(new Load(admin), rounds, CPU_RUN);
-                cpu.printIdle(second, longRounds());
+                try (Hop other = Hop.serve("alone 2", launcher, server, workspace, FENCE);
+                        Hop another = Hop.serve("alone 3", launcher, server, workspace, FENCE)) {
+                    FleetCpu cpu = new FleetCpu(List.of(alone, other, another), members);
+                    cpu.printBusy(new Load(admin), rounds);
+                    cpu.printIdle(longRounds());
+                }
             }
             if (only.contains(Part.DELAY)) {
                 try (FleetDelay delay = new FleetDelay(longRounds())) {
-                    delay.print(alone, List.of(reading, second, third));
+                    delay.print(alone, members);
                 }
             }
         }

@@ -20,7 +20,7 @@ import java.util.stream.LongStream;
 /** Runs work through a hop. The client only copies bytes, so it leaves the cores to what is measured. */
 final class Load {
     /** Latencies and CPU are in microseconds. */
-    record Result(double perSecond, double p50, double p99, double cpu) {}
+    record Result(long commands, double perSecond, double p50, double p99, double cpu) {}
 
     private static final int ID_OFFSET = 9;
 
@@ -33,18 +33,28 @@ final class Load {
         this.server = server;
     }
 
-    Result run(Work work, Hop hop, Duration length) throws IOException, InterruptedException, ExecutionException {
-        server.run(Work.DATABASE, json("{drop: 'inserted'}"));
-        server.require(Work.DATABASE, json("{create: 'inserted'}"));
-        ExecutorService threads = Executors.newFixedThreadPool(work.connections());
-        List<RawConnection> pool = new ArrayList<>();
-        try {
-            // Drivers pool their connections, so opening them is left out.
+    /** Open connections through one hop. Drivers pool theirs, so opening them is never measured. */
+    final class Clients implements AutoCloseable {
+        private final Work work;
+        private final Hop hop;
+        private final ExecutorService threads;
+        private final List<RawConnection> pool = new ArrayList<>();
+
+        private Clients(Work work, Hop hop) {
+            this.work = work;
+            this.hop = hop;
+            this.threads = Executors.newFixedThreadPool(work.connections());
+        }
+
+        Result run(Duration length) throws IOException, InterruptedException, ExecutionException {
             while (pool.size() < work.connections()) {
                 pool.add(hop.greet());
             }
             return measure(work, hop, length, pool, threads);
-        } finally {
+        }
+
+        @Override
+        public void close() throws IOException {
             threads.shutdown();
             for (RawConnection connection : pool) {
                 connection.close();
@@ -52,8 +62,31 @@ final class Load {
         }
     }
 
+    Result run(Work work, Hop hop, Duration length) throws IOException, InterruptedException, ExecutionException {
+        dropInserted();
+        try (Clients clients = clients(work, hop)) {
+            return clients.run(length);
+        }
+    }
+
+    Clients clients(Work work, Hop hop) {
+        return new Clients(work, hop);
+    }
+
+    void dropInserted() throws IOException {
+        server.run(Work.DATABASE, json("{drop: 'inserted'}"));
+        server.require(Work.DATABASE, json("{create: 'inserted'}"));
+    }
+
+    private long inserted() throws IOException {
+        return server.require(Work.DATABASE, json("{count: 'inserted'}"))
+                .getNumber("n")
+                .longValue();
+    }
+
     private Result measure(Work work, Hop hop, Duration length, List<RawConnection> pool, ExecutorService threads)
             throws IOException, InterruptedException, ExecutionException {
+        long storedBefore = inserted();
         CpuTime cpuBefore = hop.cpu();
         long start = System.nanoTime();
         List<Future<long[]>> clients = pool.stream()
@@ -67,13 +100,12 @@ final class Load {
         double cpu = hop.cpu().since(cpuBefore) / 1e3;
         long[] nanos = each.stream().flatMapToLong(LongStream::of).sorted().toArray();
 
-        long stored = server.require(Work.DATABASE, json("{count: 'inserted'}"))
-                .getNumber("n")
-                .longValue();
+        long stored = inserted() - storedBefore;
         if (stored != (long) nanos.length * work.inserts()) {
             throw new IOException(work.name() + " through " + hop.name() + " stored only " + stored + " documents");
         }
         return new Result(
+                nanos.length,
                 nanos.length / seconds,
                 nanos[nanos.length / 2] / 1e3,
                 nanos[nanos.length * 99 / 100] / 1e3,
