@@ -1,8 +1,10 @@
 package dev.oidproxy.proxy.internal.net;
 
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,17 +13,27 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A bit is granted only while all that its holder may still need is free. So the last one served can always finish,
  * and holders cannot deadlock. This is Dijkstra's banker's algorithm in its simplest form.
+ *
+ * <p>If the only one who could finish were a slow sender, all would wait for it. So nobody takes the room that the
+ * fastest sender needs to finish.
  */
 public final class Budget {
     private final long capacity;
+    private final LongSupplier nanos;
     private final Set<Lease> waiting = new LinkedHashSet<>();
+    private final Set<Lease> partlyServed = new LinkedHashSet<>();
     private long used;
 
     /** The part of {@link #used} whose holders will ask for more. When it comes back depends on their senders. */
     private long filling;
 
     Budget(long capacity) {
+        this(capacity, System::nanoTime);
+    }
+
+    Budget(long capacity, LongSupplier nanos) {
         this.capacity = capacity;
+        this.nanos = nanos;
     }
 
     /** It holds nothing yet. A claim of more than the whole budget is one of the whole budget. */
@@ -43,11 +55,19 @@ public final class Budget {
 
     /** In the order asked, except that nobody waits behind a holder that is itself waiting for a sender. */
     private void grant() {
+        Lease fastest = waiting.isEmpty() ? null : fastestThatCanFinish();
+        boolean oneGivesWay = false;
         for (Iterator<Lease> queue = waiting.iterator(); queue.hasNext(); ) {
             Lease next = queue.next();
-            if (next.unmet <= capacity - used) {
+            // Newcomers would keep the room scarce, and the one that gives way would never have its turn.
+            if (next.givesWayTo(fastest) || (oneGivesWay && next.held == 0 && next.asked < next.unmet)) {
+                oneGivesWay = true;
+            } else if (next.unmet <= capacity - used) {
                 queue.remove();
                 next.receive();
+                if (next.equals(fastest)) {
+                    fastest = fastestThatCanFinish();
+                }
                 if (next.onGrant != null) {
                     next.onGrant.run();
                 }
@@ -57,10 +77,23 @@ public final class Budget {
         }
     }
 
+    private @Nullable Lease fastestThatCanFinish() {
+        long now = nanos.getAsLong();
+        return partlyServed.stream()
+                .filter(lease -> lease.unmet <= capacity - filling)
+                .max(Comparator.comparingDouble(lease -> lease.paceAt(now)))
+                .orElse(null);
+    }
+
     final class Lease {
         private long held;
         private long unmet;
         private long asked;
+        private long servedAt;
+
+        /** Bytes a nanosecond, at which it filled the last bit that it has filled. */
+        private double pace;
+
         private @Nullable Runnable onGrant;
         private volatile boolean released;
 
@@ -76,8 +109,12 @@ public final class Budget {
          */
         boolean take(long bytes, Runnable granted) {
             synchronized (Budget.this) {
+                if (held > 0 && unmet > 0) {
+                    pace = paceIfFilledAt(nanos.getAsLong());
+                }
                 asked = Math.min(bytes, unmet);
-                if (asked == 0 || (waiting.isEmpty() && unmet <= capacity - used)) {
+                boolean mayGiveWay = held > 0 && asked < unmet && partlyServed.size() > 1;
+                if (asked == 0 || (waiting.isEmpty() && unmet <= capacity - used && !mayGiveWay)) {
                     receive();
                     return true;
                 }
@@ -89,12 +126,42 @@ public final class Budget {
             }
         }
 
+        private double paceIfFilledAt(long now) {
+            return (double) asked / Math.max(1, now - servedAt);
+        }
+
+        /** A sender that has stopped soon ceases to count as fast. Waiting for memory is not held against it. */
+        private double paceAt(long now) {
+            return waiting.contains(this) ? pace : Math.min(pace, paceIfFilledAt(now));
+        }
+
+        /** A first bit is small and shows the sender's pace. A last one comes back without the sender's help. */
+        private boolean givesWayTo(@Nullable Lease fastest) {
+            return fastest != null
+                    && !equals(fastest)
+                    && held > 0
+                    && asked < unmet
+                    && unmet <= capacity - filling
+                    && fastest.unmet > capacity - filling - asked;
+        }
+
         private void receive() {
-            filling -= unmet > 0 ? held : 0;
+            stopFilling();
             used += asked;
             held += asked;
             unmet -= asked;
-            filling += unmet > 0 ? held : 0;
+            if (unmet > 0) {
+                partlyServed.add(this);
+                filling += held;
+                servedAt = nanos.getAsLong();
+            }
+        }
+
+        private void stopFilling() {
+            if (held > 0 && unmet > 0) {
+                partlyServed.remove(this);
+                filling -= held;
+            }
         }
 
         boolean othersWait() {
@@ -119,7 +186,7 @@ public final class Budget {
             synchronized (Budget.this) {
                 released = true;
                 waiting.remove(this);
-                filling -= unmet > 0 ? held : 0;
+                stopFilling();
                 used -= held;
                 held = 0;
                 unmet = 0;

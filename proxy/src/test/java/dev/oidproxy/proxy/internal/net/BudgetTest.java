@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oidproxy.proxy.internal.net.Budget.Lease;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -86,6 +88,104 @@ class BudgetTest {
             }
             assertThat(finished).hasSize(8);
             assertThat(budget.used()).isZero();
+        }
+    }
+
+    @Test
+    void aCrowdOfFastSendersNeverComesToWaitForASlowOne() {
+        for (int seed = 0; seed < 200; seed++) {
+            Uploads uploads = new Uploads(seed);
+            uploads.send(0, 2_000, false);
+            uploads.send(0, 2_500, false);
+            for (int i = 0; i < 50; i++) {
+                uploads.send(5_000, 20, false);
+            }
+
+            assertThat(uploads.runUntil(25_000)).as("seed %d", seed).hasSize(50).containsOnly(20);
+        }
+    }
+
+    @Test
+    void aSlowSenderFinishesThoughFastOnesNeverStopComing() {
+        for (int seed = 0; seed < 3; seed++) {
+            Uploads uploads = new Uploads(seed);
+            uploads.send(0, 500, false);
+            for (int i = 0; i < 200; i++) {
+                uploads.send(0, 20, true);
+            }
+
+            assertThat(Set.copyOf(uploads.runUntil(500_000)))
+                    .as("seed %d", seed)
+                    .contains(500);
+        }
+    }
+
+    @Test
+    void aSenderThatWasFastAndHasStoppedHoldsNobodyUp() {
+        long[] now = {0};
+        Budget timed = new Budget(100, () -> now[0]);
+        Lease stopped = timed.claim(100);
+        stopped.take(1, () -> {});
+        now[0]++;
+        stopped.take(4, () -> {});
+
+        Lease steady = timed.claim(90);
+        for (int piece = 0; piece < 9; piece++) {
+            now[0] += 100;
+            assertThat(steady.take(10, () -> {})).isTrue();
+        }
+    }
+
+    /** Messages that fill a third of the budget and claim two thirds, as the largest do, in simulated time. */
+    private static final class Uploads {
+        private static final int PIECE = 2_000;
+        private static final int PIECES = 24;
+
+        private record Due(long time, Runnable action) {}
+
+        private final PriorityQueue<Due> agenda = new PriorityQueue<>(Comparator.comparingLong(Due::time));
+        private final List<Integer> finished = new ArrayList<>();
+        private final Random random;
+        private long now;
+        private final Budget shared = new Budget(3L * PIECE * PIECES, () -> now);
+
+        Uploads(int seed) {
+            random = new Random(seed);
+        }
+
+        void send(int after, int timeForAPiece, boolean again) {
+            later(after, () -> fill(shared.claim(2L * PIECE * PIECES), PIECES, timeForAPiece, again));
+        }
+
+        private void fill(Lease lease, int left, int timeForAPiece, boolean again) {
+            Runnable next = left > 0
+                    ? () -> later(timeForAPiece, () -> fill(lease, left - 1, timeForAPiece, again))
+                    : () -> later(10, () -> finish(lease, timeForAPiece, again));
+            if (lease.take(left == PIECES ? PIECE / 8 : left > 0 ? PIECE : Long.MAX_VALUE, next)) {
+                next.run();
+            }
+        }
+
+        private void finish(Lease lease, int timeForAPiece, boolean again) {
+            lease.release();
+            finished.add(timeForAPiece);
+            if (again) {
+                send(0, timeForAPiece, true);
+            }
+        }
+
+        private void later(int time, Runnable action) {
+            agenda.add(new Due(now + time / 2 + random.nextInt(time / 2 + 1), action));
+        }
+
+        /** Returns the time for a piece of each sender that has finished. */
+        List<Integer> runUntil(long end) {
+            while (!agenda.isEmpty() && agenda.peek().time() <= end) {
+                Due due = agenda.remove();
+                now = due.time();
+                due.action().run();
+            }
+            return finished;
         }
     }
 
