@@ -126,7 +126,7 @@ public final class AuditLog implements AutoCloseable {
         every(TICK_MILLIS, log.writeThread, log::attend);
         every(1000, log.syncThread, log.syncer::sync);
         every(10_000, log.tidyThread, log::tidy);
-        every(TICK_MILLIS, log.watchThread, log::watch);
+        log.watchLater();
         every(10_000, log.watchThread, log::complainIfFailing);
         log.tidySoon.run();
         return log;
@@ -259,7 +259,9 @@ public final class AuditLog implements AutoCloseable {
         if (failure != null) {
             LOG.error("An unexpected error while ending the audit log", failure);
         }
-        List.of(writeThread, syncThread, tidyThread, watchThread).forEach(ScheduledExecutorService::shutdown);
+        List.of(writeThread, syncThread, tidyThread).forEach(ScheduledExecutorService::shutdown);
+        // Its next look would keep it alive.
+        watchThread.shutdownNow();
         writes.close();
         syncer.rounds.close();
         closed.complete(null);
@@ -333,6 +335,18 @@ public final class AuditLog implements AutoCloseable {
                     write ? "write" : "sync",
                     options.directory());
         }
+    }
+
+    /** Sleeps until a write or a sync could be overdue. */
+    private void watchLater() {
+        long nanos = Math.min(writes.safeFor(options.timeout()), syncer.rounds.safeFor(options.timeout()));
+        watchThread.schedule(
+                () -> {
+                    runLogged(this::watch);
+                    watchLater();
+                },
+                Math.max(nanos, QUICK_NANOS),
+                TimeUnit.NANOSECONDS);
     }
 
     private void complainIfFailing() {

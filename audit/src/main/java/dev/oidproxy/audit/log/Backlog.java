@@ -46,7 +46,7 @@ final class Backlog {
     /** The events count against the limit until {@link #release}. Those dropped after them are added to the tally. */
     synchronized List<Event> take(Tally missing) {
         List<Event> taken = events;
-        events = new ArrayList<>();
+        events = new ArrayList<>(2);
         takenBytes = waitingBytes;
         takenRecords = taken.size();
         waitingBytes = 0;

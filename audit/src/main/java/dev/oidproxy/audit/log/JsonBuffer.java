@@ -21,12 +21,17 @@ final class JsonBuffer {
 
     private final Timestamps timestamps = new Timestamps();
     private final Bytes lines = new Bytes();
-    private final JsonGenerator json = JSON.createGenerator(ObjectWriteContext.empty(), lines);
+    private JsonGenerator json = JSON.createGenerator(ObjectWriteContext.empty(), lines);
+    private int size;
 
     /** Lends its array, where the superclass would copy it. */
     private static final class Bytes extends ByteArrayOutputStream {
         byte[] array() {
             return buf;
+        }
+
+        void cutTo(int length) {
+            count = length;
         }
     }
 
@@ -35,14 +40,24 @@ final class JsonBuffer {
     }
 
     int size() {
-        return lines.size();
+        return size;
     }
 
     void clear() {
         lines.reset();
+        size = 0;
     }
 
-    /** Begins an object that is a line or an array's element. */
+    /** Drops any line that was begun and not ended. */
+    JsonBuffer beginLine() {
+        if (!json.streamWriteContext().inRoot()) {
+            json = JSON.createGenerator(ObjectWriteContext.empty(), lines);
+            lines.cutTo(size);
+        }
+        return begin();
+    }
+
+    /** Begins an object that is an array's element. */
     JsonBuffer begin() {
         json.writeStartObject();
         return this;
@@ -61,6 +76,7 @@ final class JsonBuffer {
     /** A line counts towards {@link #size} only from here. */
     void endLine() {
         json.writeEndObject().writeRaw('\n').flush();
+        size = lines.size();
     }
 
     void beginArray(String name) {

@@ -26,6 +26,7 @@ final class LineEncoder {
     private final Event.Start start;
     private final ClientTable clients = new ClientTable();
     private long lines;
+    private long lastSeal;
     private boolean unsealed;
     private long sealedAt;
     private long firstReply = NO_REPLY;
@@ -38,6 +39,11 @@ final class LineEncoder {
     /** The number of the last line. */
     long lines() {
         return lines;
+    }
+
+    /** The number of the last seal's line, or of a seal that was taken back. */
+    long lastSeal() {
+        return lastSeal;
     }
 
     /** Takes back the lines after that one, which never reached a file, and with them the clients that they named. */
@@ -59,7 +65,9 @@ final class LineEncoder {
     }
 
     private void addSeal(long time) {
-        begin("seal", time).endLine();
+        begin("seal", time);
+        end();
+        lastSeal = lines;
         unsealed = false;
         firstReply = NO_REPLY;
     }
@@ -83,6 +91,7 @@ final class LineEncoder {
         end();
     }
 
+    /** If it throws, it leaves whole lines only, and none for the event. */
     void encode(Event event) {
         if (event instanceof Event.Write write) {
             write(write);
@@ -227,7 +236,6 @@ final class LineEncoder {
         }
         Client client = request.client();
         if (!client.equals(clients.get(client.connection()))) {
-            clients.put(client);
             begin("client", timing.arrived())
                     .number("conn", client.connection())
                     .text("address", client.address())
@@ -236,6 +244,7 @@ final class LineEncoder {
                     .text("driverVersion", client.driverVersion())
                     .text("user", client.user());
             end();
+            clients.put(client);
         }
         return begin(type, timing.arrived())
                 .time("replied", timing.replied())
@@ -245,16 +254,17 @@ final class LineEncoder {
     }
 
     private JsonBuffer begin(String type, long time) {
-        return json.begin()
+        return json.beginLine()
                 .number("v", FORMAT)
                 .text("proxy", start.proxy())
-                .number("n", ++lines)
+                .number("n", lines + 1)
                 .text("type", type)
                 .time("time", time);
     }
 
     private void end() {
         json.endLine();
+        lines++;
         unsealed = true;
     }
 }

@@ -101,7 +101,7 @@ final class LogWriter {
         try {
             for (Event event : backlog.take(dropped)) {
                 long written = writtenLines;
-                append(event);
+                append(event, dropped);
                 if (writtenLines != written) {
                     progress.run();
                 }
@@ -161,19 +161,31 @@ final class LogWriter {
         lock.close();
     }
 
-    private void append(Event event) {
+    private void append(Event event, Tally dropped) {
         if (event instanceof Event.Server server) {
             servers.put(server.address(), server);
         }
-        buffered.add(event);
         if (failing) {
+            buffered.add(event);
             lose(buffered);
             return;
         }
-        encoder.encode(event);
+        try {
+            encoder.encode(event);
+        } catch (RuntimeException e) {
+            LOG.error("An unexpected error in the audit log. One record is LOST; the gap will be recorded.", e);
+            dropped.add(event);
+            lost.incrementAndGet();
+            return;
+        }
+        buffered.add(event);
         // Finished files stay open until they are synced, and must not pile up behind a sync that hangs.
         if (file.size() + buffer.size() >= rotateAt && !syncer.rounds.stalled()) {
-            rotate();
+            try {
+                rotate();
+            } catch (RuntimeException e) {
+                fail(e, event.time());
+            }
         } else if (buffer.size() >= MAX_BUFFER) {
             flush();
         }
@@ -190,7 +202,7 @@ final class LogWriter {
         if (buffer.size() > 0) {
             try {
                 writeTo(file);
-            } catch (IOException e) {
+            } catch (IOException | RuntimeException e) {
                 fail(e, now());
             }
         }
@@ -222,7 +234,7 @@ final class LogWriter {
     }
 
     /** Drops the buffer and all that follows, until {@link #resume} succeeds. Records are in doubt from {@code since}. */
-    private void fail(IOException cause, long since) {
+    private void fail(Exception cause, long since) {
         missing.reachBack(since);
         lose(buffered);
         if (!failing) {
@@ -240,7 +252,7 @@ final class LogWriter {
     private void goOnAfterLoss() {
         try {
             resume();
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             fail(e, now());
         }
     }
@@ -296,7 +308,7 @@ final class LogWriter {
             }
             encoder.seal(now());
             writeTo(next);
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             encoder.rewind(writtenLines);
             if (next != null) {
                 next.close();
@@ -310,7 +322,11 @@ final class LogWriter {
     }
 
     private void writeTo(LogFile target) throws IOException {
-        sealer.append(target, buffer.bytes(), buffer.size());
+        if (encoder.lastSeal() > writtenLines) {
+            sealer.append(target, buffer.bytes(), buffer.size());
+        } else {
+            sealer.appendWithoutSeals(target, buffer.bytes(), buffer.size());
+        }
         buffer.clear();
         writtenLines = encoder.lines();
         buffered.moveTo(unchecked);

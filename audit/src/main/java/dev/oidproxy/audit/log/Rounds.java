@@ -1,8 +1,9 @@
 package dev.oidproxy.audit.log;
 
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,7 +14,7 @@ import org.slf4j.LoggerFactory;
 final class Rounds {
     private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
 
-    private final List<Runnable> waiters = new ArrayList<>();
+    private final Queue<Runnable> waiters = new ArrayDeque<>();
 
     /** How many waiters, from the first, the present round serves. */
     private int served;
@@ -82,6 +83,11 @@ final class Rounds {
         return true;
     }
 
+    /** The soonest, in nanoseconds from now, that {@link #giveUpAfter} can have news. */
+    synchronized long safeFor(Duration limit) {
+        return TimeUnit.NANOSECONDS.convert(running && !stalled ? limit.minusNanos(System.nanoTime() - began) : limit);
+    }
+
     boolean stalled() {
         return stalled;
     }
@@ -97,9 +103,10 @@ final class Rounds {
     }
 
     private Runnable[] take(int count) {
-        List<Runnable> first = waiters.subList(0, count);
-        Runnable[] taken = first.toArray(new Runnable[0]);
-        first.clear();
+        Runnable[] taken = new Runnable[count];
+        for (int i = 0; i < count; i++) {
+            taken[i] = waiters.remove();
+        }
         served = 0;
         return taken;
     }

@@ -2,6 +2,7 @@ package dev.oidproxy.audit.log;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.PrivateKey;
 import java.util.Arrays;
@@ -19,6 +20,10 @@ final class Sealer {
 
     private final @Nullable PrivateKey key;
     private final String keyField;
+
+    /** Lines that are written and not yet in the chain. Hashing one line costs mostly the fetching of the code. */
+    private final ByteBuffer unhashed = ByteBuffer.allocate(16 * 1024);
+
     private Chain chain = new Chain();
 
     Sealer(@Nullable PrivateKey key) {
@@ -29,11 +34,7 @@ final class Sealer {
     /** Writes whole lines, and leaves their array as it is. If that fails, it is as if they had never been given. */
     void append(LogFile file, byte[] lines, int length) throws IOException {
         int end = endOfSeal(lines, 0, length);
-        if (end < 0 && file.size() > 0) {
-            file.append(lines, length);
-            chain.add(lines, 0, length);
-            return;
-        }
+        catchUp();
         Chain next = chain.copy();
         if (file.size() == 0) {
             next.nextFile();
@@ -56,6 +57,22 @@ final class Sealer {
         sealed.write(lines, done, length - done);
         file.append(sealed.toByteArray(), sealed.size());
         chain = next;
+    }
+
+    /** As {@link #append}, for lines that hold no seal and do not begin a file. */
+    void appendWithoutSeals(LogFile file, byte[] lines, int length) throws IOException {
+        file.append(lines, length);
+        if (length > unhashed.remaining()) {
+            catchUp();
+            chain.add(lines, 0, length);
+        } else {
+            unhashed.put(lines, 0, length);
+        }
+    }
+
+    private void catchUp() {
+        chain.add(unhashed.array(), 0, unhashed.position());
+        unhashed.clear();
     }
 
     /** The place of the line feed after the next bare seal, or -1. */

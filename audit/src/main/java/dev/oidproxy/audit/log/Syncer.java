@@ -5,9 +5,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Brings what was written to the disk, and closes finished files. The writer never waits for it. */
@@ -22,7 +20,7 @@ final class Syncer {
     private final List<LogFile> finished = new ArrayList<>();
 
     /** Two for a moment, as a new file gets its first lines before the old one is finished. */
-    private final Set<LogFile> grown = new HashSet<>();
+    private final List<LogFile> grown = new ArrayList<>(2);
 
     private volatile @Nullable Failure failure;
 
@@ -37,7 +35,9 @@ final class Syncer {
     }
 
     synchronized void grown(LogFile file) {
-        grown.add(file);
+        if (!grown.contains(file)) {
+            grown.add(file);
+        }
     }
 
     /** Takes the file over. */

@@ -14,6 +14,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.oidproxy.audit.Client;
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Run;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -30,6 +31,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AuditLogTest {
     @TempDir
@@ -178,6 +181,56 @@ class AuditLogTest {
         Logs logs = Logs.read(directory);
         assertThat(logs.writes()).containsExactly(insert(1), insert(4));
         assertThat(logs.only(Event.Gap.class)).containsExactly(new Event.Gap(T0 + 9_000_000, T0 + 2000, 2, 101));
+        assertThat(logs.damage()).isEmpty();
+    }
+
+    @Test
+    void anEventThatCannotBeEncodedIsCountedInAGapAndCostsNoOther() throws IOException {
+        Run withoutOutcome = run(2, 100, null);
+        try (AuditLog log = Logs.open(directory, "a", Logs.LARGE)) {
+            log.append(insert(1));
+            log.append(insert(timing(2), SHOP, null, withoutOutcome));
+            log.append(insert(3));
+            log.flush();
+            assertThat(log.lostRecords()).isEqualTo(1);
+            assertThat(log.healthy()).isTrue();
+        }
+
+        Logs logs = Logs.read(directory);
+        assertThat(logs.writes()).containsExactly(insert(1), insert(3));
+        assertThat(logs.only(Event.Gap.class)).containsExactly(new Event.Gap(T0 + 9_000_000, T0 + 2000, 1, 100));
+        assertThat(logs.damage()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anUncheckedFailureToWriteOrToBeginAFileLeavesEveryRecordLoggedOrCounted(boolean whenWriting)
+            throws IOException {
+        AtomicBoolean broken = new AtomicBoolean();
+        LogFile.Opener opener = path -> new LogFile(path) {
+            @Override
+            void write(byte[] bytes, int length) throws IOException {
+                if (whenWriting == size() > 0 && broken.getAndSet(false)) {
+                    throw new IllegalStateException("a fault that nobody foresaw");
+                }
+                super.write(bytes, length);
+            }
+        };
+        long lost;
+        try (AuditLog log =
+                AuditLog.open(new AuditLog.Options(directory, 2000, null, null), start("a"), CLOCK, null, opener)) {
+            broken.set(true);
+            IntStream.rangeClosed(1, 40).mapToObj(Events::insert).forEach(log::append);
+            log.flush();
+            await().until(log::healthy);
+            log.append(insert(41));
+            lost = log.lostRecords();
+        }
+
+        Logs logs = Logs.read(directory);
+        assertThat(broken).isFalse();
+        assertThat(logs.only(Event.Gap.class)).extracting(Event.Gap::records).containsExactly(lost);
+        assertThat(logs.writes()).hasSize(41 - (int) lost).endsWith(insert(41));
         assertThat(logs.damage()).isEmpty();
     }
 
