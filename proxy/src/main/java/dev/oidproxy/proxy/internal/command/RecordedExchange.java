@@ -4,7 +4,6 @@ import dev.oidproxy.codec.Document;
 import dev.oidproxy.proxy.internal.events.LogListener;
 import dev.oidproxy.proxy.internal.events.Pending;
 import dev.oidproxy.proxy.internal.net.Exchange;
-import java.util.concurrent.CompletableFuture;
 
 /**
  * Hands a reply to what makes events of it, and holds it until the log has them. That is the promise of the log.
@@ -26,21 +25,23 @@ record RecordedExchange(Pending pending, LogListener log, long heapBytes, Runnab
     public Verdict answered(Document reply) {
         long before = log.records();
         pending.answered(reply);
-        Verdict verdict = verdictSince(before);
-        // The records take the place of the request in memory, so a slow disk slows large writes down.
-        if (verdict instanceof Verdict.Later later) {
-            later.verdict().thenRun(release);
-        } else {
+        if (log.records() == before) {
+            // A write that left no record, as an upsert that matched, does not depend on the disk.
             release.run();
+            return Verdict.FORWARD;
         }
-        return verdict;
+        // The records take the place of the request in memory, so a slow disk slows large writes down.
+        return new Verdict.Gated(letGo -> log.whenKept(() -> {
+            release.run();
+            letGo.run();
+        }));
     }
 
     @Override
     public Verdict unreadable() {
         long before = log.records();
         lost();
-        return verdictSince(before);
+        return log.records() == before ? Verdict.FORWARD : forwardWhenKept(log);
     }
 
     @Override
@@ -49,14 +50,7 @@ record RecordedExchange(Pending pending, LogListener log, long heapBytes, Runnab
         release.run();
     }
 
-    /** A write that left no record, as an upsert that matched, does not depend on the disk. */
-    private Verdict verdictSince(long records) {
-        return log.records() == records ? Verdict.FORWARD : forwardWhenKept(log);
-    }
-
     static Verdict forwardWhenKept(LogListener log) {
-        CompletableFuture<Verdict> verdict = new CompletableFuture<>();
-        log.whenKept(() -> verdict.complete(Verdict.FORWARD));
-        return new Verdict.Later(verdict);
+        return new Verdict.Gated(log::whenKept);
     }
 }

@@ -21,6 +21,7 @@ final class Collector {
     private final boolean atOnce;
     private final Runnable granted;
     private final List<ByteBuf> pieces = new ArrayList<>(1);
+    private @Nullable ByteBuf lent;
     private int received;
     private int nextPiece;
     private boolean waits;
@@ -58,13 +59,41 @@ final class Collector {
         return new Frame(header, whole, lease);
     }
 
+    /** The unfilled part of the last piece, unless input waits before it, for the caller to fill from its start or to release. */
+    @Nullable
+    ByteBuf room(ByteBuf input) {
+        ByteBuf last = lastPiece();
+        lent = last.isWritable() && !input.isReadable()
+                ? last.retainedSlice(last.writerIndex(), last.writableBytes()).clear()
+                : null;
+        return lent;
+    }
+
+    /** If these bytes were read into the last {@link #room}, takes them over and returns true. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean filled(ByteBuf bytes) {
+        if (bytes != lent) {
+            return false;
+        }
+        lent = null;
+        ByteBuf last = lastPiece();
+        last.writerIndex(last.writerIndex() + bytes.readableBytes());
+        received += bytes.readableBytes();
+        bytes.release();
+        return true;
+    }
+
+    private ByteBuf lastPiece() {
+        return pieces.isEmpty() ? Unpooled.EMPTY_BUFFER : pieces.get(pieces.size() - 1);
+    }
+
     /** Whether the last {@link #collect} stopped for want of memory. It must not be called until that is granted. */
     boolean waitsForMemory() {
         return waits;
     }
 
     private @Nullable ByteBuf pieceWithRoom(ByteBuf input) {
-        ByteBuf last = pieces.isEmpty() ? Unpooled.EMPTY_BUFFER : pieces.get(pieces.size() - 1);
+        ByteBuf last = lastPiece();
         if (last.isWritable()) {
             return last;
         }

@@ -7,10 +7,8 @@ import dev.oidproxy.config.Address;
 import dev.oidproxy.proxy.internal.diagnostics.PeerWarnings;
 import dev.oidproxy.proxy.internal.diagnostics.ProtocolException;
 import dev.oidproxy.proxy.internal.net.Budget.Lease;
-import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.NetUtil;
@@ -55,7 +53,7 @@ public final class Connection {
     private boolean repliesPaused;
     private volatile boolean monitor;
 
-    private record Link(SocketChannel upstream, ReplyPath replies, LeaseWatch leases) {}
+    private record Link(SocketChannel upstream, Outlet toServer, ReplyPath replies, LeaseWatch leases) {}
 
     Connection(
             SocketChannel client,
@@ -129,11 +127,14 @@ public final class Connection {
         ReplyPath replies = new ReplyPath(this, client, upstream, shared);
         link = new Link(
                 upstream,
+                new Outlet(upstream),
                 replies,
                 new LeaseWatch(client, upstream, replies::holdsRequest, shared.stallTimeout(), this::evict));
         upstream.pipeline()
                 .addLast(new ChannelEvents(replies.reader(), this::throttle, () -> {}, server.toString(), warnings));
         replies.reader().setBlocked(repliesPaused && client.isActive());
+        Intake.prefer(client, requests::room);
+        Intake.prefer(upstream, replies.reader()::room);
         upstream.config().setAutoRead(true);
         if (upstream.isActive()) {
             requests.resume();
@@ -153,7 +154,7 @@ public final class Connection {
         } else {
             exchange.lost();
         }
-        write(open.upstream(), frame);
+        write(open.toServer(), frame);
         throttle();
     }
 
@@ -210,13 +211,11 @@ public final class Connection {
         return closeWhenIdle;
     }
 
-    void write(Channel to, Frame frame) {
+    void write(Outlet to, Frame frame) {
         Lease lease = frame.lease();
-        ByteBuf bytes = frame.take();
-        ChannelFuture sent = to.write(bytes);
-        if (lease != null) {
+        to.write(frame.take(), lease);
+        if (lease != null && !lease.isReleased()) {
             watch(lease);
-            sent.addListener(done -> lease.release());
         }
     }
 
@@ -232,7 +231,7 @@ public final class Connection {
 
     void flushRequests() {
         if (link != null) {
-            link.upstream().flush();
+            link.toServer().flush();
         }
         closeIfIdle();
     }

@@ -123,6 +123,7 @@ public final class Dialer implements AutoCloseable {
     }
 
     private CompletableFuture<SocketChannel> introduce(SocketChannel channel, Address address, @Nullable Ends client) {
+        Intake.install(channel);
         if (namesClients) {
             ProxyProtocol.announce(
                     channel, client != null ? client : new Ends(channel.localAddress(), channel.remoteAddress()));

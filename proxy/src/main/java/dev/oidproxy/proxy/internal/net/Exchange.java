@@ -3,6 +3,7 @@ package dev.oidproxy.proxy.internal.net;
 import dev.oidproxy.codec.Document;
 import dev.oidproxy.codec.UnreadableException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -94,6 +95,9 @@ public interface Exchange {
         /** These bytes in place of the reply; none if the request was the proxy's own. */
         @SuppressWarnings("ArrayRecordComponent")
         record Substitute(byte[] message) implements Verdict {}
+
+        /** The reply goes on unchanged once the gate has run, on any thread, the action that it is given. */
+        record Gated(Consumer<Runnable> gate) implements Verdict {}
 
         /** The reply, and all behind it, waits. A failure closes the connection. */
         record Later(CompletableFuture<Verdict> verdict) implements Verdict {}

@@ -98,8 +98,16 @@ final class FrameReader {
             return;
         }
         stall.received(bytes.readableBytes());
-        input = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(channel.alloc(), input, bytes);
+        if (collector == null || !collector.filled(bytes)) {
+            input = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(channel.alloc(), input, bytes);
+        }
         pump();
+    }
+
+    /** Where the next bytes belong, if that is known. Bytes that are read into it need no copying. */
+    @Nullable
+    ByteBuf room() {
+        return collector == null ? null : collector.room(input);
     }
 
     void endOfInput() {
@@ -258,14 +266,23 @@ final class FrameReader {
         if (remaining == 0) {
             header = null;
         }
-        sink.piece(input.readRetainedSlice(length));
+        sink.piece(cut(length));
         return true;
+    }
+
+    private ByteBuf cut(int length) {
+        if (length < input.readableBytes()) {
+            return input.readRetainedSlice(length);
+        }
+        ByteBuf all = input;
+        input = Unpooled.EMPTY_BUFFER;
+        return all;
     }
 
     private boolean collect(Header current) {
         if (collector == null) {
             if (input.readableBytes() >= remaining && worstCase <= UNLEASED_WORST_CASE) {
-                deliver(new Frame(current, input.readRetainedSlice(remaining), null));
+                deliver(new Frame(current, cut(remaining), null));
                 return true;
             }
             if (input.readableBytes() < Math.min(remaining, EARNEST_BYTES)) {

@@ -23,12 +23,22 @@ import org.slf4j.LoggerFactory;
 public final class Loop extends SingleThreadIoEventLoop {
     private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
 
-    /** The watcher looks this often, and relieves a driver that it finds on the same errand twice. */
-    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    /** The watcher looks this often while there are errands, and each look costs a wake-up. */
+    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    /** It relieves a driver that has been away for so long. */
+    private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long TASK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+    private enum Turn {
+        DONE,
+        RELIEVED,
+        LAST
+    }
+
     private final ThreadFactory drivers;
+    private final Buffers buffers = new Buffers();
 
     /** Odd during an errand. Whoever makes it even again, driver or watcher, decides who drives on. */
     private final AtomicLong steps = new AtomicLong();
@@ -37,6 +47,7 @@ public final class Loop extends SingleThreadIoEventLoop {
     private volatile @Nullable Thread driver;
 
     private volatile @Nullable Thread watcher;
+    private volatile long leftAt;
     private volatile boolean watcherSleeps;
     private volatile boolean finished;
     private @Nullable Runnable errand;
@@ -58,6 +69,10 @@ public final class Loop extends SingleThreadIoEventLoop {
             return true;
         }
         return false;
+    }
+
+    Buffers buffers() {
+        return buffers;
     }
 
     @Override
@@ -89,51 +104,58 @@ public final class Loop extends SingleThreadIoEventLoop {
     private void watch() {
         long before = -1;
         while (!finished) {
-            long now = steps.get();
-            if (now != before) {
-                before = now;
-                pause();
-            } else if (now % 2 == 0) {
-                watcherSleeps = true;
-                if (steps.get() == now) {
-                    LockSupport.park();
-                }
-                watcherSleeps = false;
-            } else if (steps.compareAndSet(now, now + 1)) {
-                drivers.newThread(this::drive).start();
-            }
+            before = look(before);
         }
     }
 
-    /** A park may end early. */
-    private void pause() {
-        long until = System.nanoTime() + LOOK_NANOS;
-        for (long left = LOOK_NANOS; left > 0 && !finished; left = until - System.nanoTime()) {
-            LockSupport.parkNanos(left);
+    /** Takes the count of steps at the last look, and returns that at this one. */
+    private long look(long before) {
+        long now = steps.get();
+        if (now % 2 != 0) {
+            long left = leftAt + PATIENCE_NANOS - System.nanoTime();
+            if (left > 0) {
+                LockSupport.parkNanos(left);
+            } else if (steps.compareAndSet(now, now + 1)) {
+                drivers.newThread(this::drive).start();
+            }
+        } else if (now != before) {
+            LockSupport.parkNanos(LOOK_NANOS);
+        } else {
+            watcherSleeps = true;
+            if (steps.get() == now) {
+                LockSupport.park();
+            }
+            watcherSleeps = false;
         }
+        return now;
     }
 
     private void drive() {
         driver = Thread.currentThread();
-        boolean relieved = false;
+        Turn last = Turn.DONE;
         try {
-            do {
-                runIo();
-                if (isShuttingDown()) {
-                    ioHandler().prepareToDestroy();
-                }
-                relieved = !runErrand();
-                if (relieved) {
-                    return;
-                }
-                runAllTasks(TASK_NANOS);
-            } while (!confirmShutdown());
+            while (last == Turn.DONE) {
+                last = turn();
+            }
         } finally {
-            if (!relieved) {
+            if (last != Turn.RELIEVED) {
                 finished = true;
                 LockSupport.unpark(watcher);
             }
         }
+    }
+
+    /** A method of its own, since the JVM compiles the body of an endless loop only after some 60,000 rounds. */
+    private Turn turn() {
+        runIo();
+        if (isShuttingDown()) {
+            ioHandler().prepareToDestroy();
+        }
+        if (!runErrand()) {
+            return Turn.RELIEVED;
+        }
+        runAllTasks(TASK_NANOS);
+        return confirmShutdown() ? Turn.LAST : Turn.DONE;
     }
 
     /** Returns whether this thread still drives the loop. */
@@ -144,6 +166,7 @@ public final class Loop extends SingleThreadIoEventLoop {
         }
         errand = null;
         driver = null;
+        leftAt = System.nanoTime();
         long away = steps.incrementAndGet();
         if (watcherSleeps) {
             LockSupport.unpark(watcher);

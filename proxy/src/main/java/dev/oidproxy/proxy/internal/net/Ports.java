@@ -45,6 +45,7 @@ public final class Ports {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel client) {
+                        Intake.install(client);
                         accept.accept(client);
                     }
                 })

@@ -24,8 +24,10 @@ final class ReplyPath implements FrameReader.Sink {
 
     private final Connection connection;
     private final Channel client;
+    private final Outlet toClient;
     private final Connection.Shared shared;
     private final FrameReader reader;
+    private final Runnable letGo;
 
     /** Servers answer in order, and request ids may repeat, so this is a queue and not a map. */
     private final Deque<Expected> pending = new ArrayDeque<>(2);
@@ -36,6 +38,9 @@ final class ReplyPath implements FrameReader.Sink {
     ReplyPath(Connection connection, Channel client, Channel upstream, Connection.Shared shared) {
         this.connection = connection;
         this.client = client;
+        this.toClient = new Outlet(client);
+        Runnable forward = () -> resumeWith(Verdict.FORWARD, null);
+        this.letGo = () -> client.eventLoop().execute(forward);
         this.shared = shared;
         this.reader = new FrameReader(upstream, shared.stallTimeout(), shared.workers(), this);
     }
@@ -136,7 +141,7 @@ final class ReplyPath implements FrameReader.Sink {
 
     @Override
     public void piece(ByteBuf piece) {
-        client.write(piece);
+        toClient.write(piece);
     }
 
     @Override
@@ -166,18 +171,22 @@ final class ReplyPath implements FrameReader.Sink {
     }
 
     private void carryOut(Verdict verdict, Frame frame) {
-        if (verdict instanceof Verdict.Later later) {
+        if (verdict instanceof Verdict.Gated gated) {
+            held = frame;
+            reader.hold();
+            gated.gate().accept(letGo);
+        } else if (verdict instanceof Verdict.Later later) {
             held = frame;
             reader.hold();
             later.verdict().whenCompleteAsync(this::resumeWith, client.eventLoop());
         } else if (verdict instanceof Verdict.Substitute substitute) {
             frame.release();
-            client.write(Unpooled.wrappedBuffer(substitute.message()));
+            toClient.write(Unpooled.wrappedBuffer(substitute.message()));
         } else {
             if (verdict instanceof Verdict.Rewrite rewrite) {
                 frame.apply(Message.parse(frame.plain()).withBody(rewrite.body()));
             }
-            connection.write(client, frame);
+            connection.write(toClient, frame);
         }
     }
 
@@ -202,7 +211,7 @@ final class ReplyPath implements FrameReader.Sink {
 
     @Override
     public void flush() {
-        client.flush();
+        toClient.flush();
         connection.repliesMoved();
     }
 

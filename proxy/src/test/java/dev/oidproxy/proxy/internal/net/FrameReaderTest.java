@@ -142,6 +142,31 @@ class FrameReaderTest {
     }
 
     @Test
+    void bytesThatAreReadStraightIntoAMessageArriveWhole() {
+        byte[] bytes = messages(1, 40_000, STREAMED, 70_000, 2, 20, 3, 600_000, 4, 16_384);
+        Random random = new Random(4);
+        int inPlace = 0;
+        for (int round = 0; round < 30; round++) {
+            Side side = new Side();
+            for (int at = 0, length; at < bytes.length; at += length) {
+                length = Math.min(bytes.length - at, random.nextInt(1 << random.nextInt(18)));
+                ByteBuf room = side.reader.room();
+                if (room == null) {
+                    side.receive(bytes, at, at + length);
+                } else if (length == 0) {
+                    room.release();
+                } else {
+                    length = Math.min(length, room.writableBytes());
+                    side.reader.receive(room.writeBytes(bytes, at, length));
+                    inPlace++;
+                }
+            }
+            assertThat(Arrays.equals(side.passed.toByteArray(), bytes)).isTrue();
+        }
+        assertThat(inPlace).isPositive();
+    }
+
+    @Test
     void aHoldKeepsLaterMessagesAndTheEndInOrder() {
         byte[] bytes = messages(1, 30, 2, 40);
         Side side = new Side();
