@@ -8,7 +8,9 @@ import java.util.Arrays;
  * reply says what was inserted.
  */
 public final class Mentions {
-    private long[] hashes = new long[0];
+    private static final long[] NONE = {};
+
+    private long[] hashes = NONE;
     private int size;
 
     Mentions() {}
@@ -35,7 +37,9 @@ public final class Mentions {
     }
 
     void finish() {
-        Arrays.sort(hashes, 0, size);
+        if (size > 1) {
+            Arrays.sort(hashes, 0, size);
+        }
     }
 
     public boolean contains(int statement, Oid id) {

@@ -69,7 +69,7 @@ public final class Message {
     private static Message parseSections(ByteBuffer bytes) {
         int limit = bytes.limit() - (hasFlag(bytes, Header.OP_MSG, CHECKSUM_PRESENT) ? Integer.BYTES : 0);
         Document body = null;
-        List<Sequence> sequences = new ArrayList<>();
+        List<Sequence> sequences = new ArrayList<>(1);
         int at = AFTER_FLAGS;
         while (at < limit) {
             byte kind = bytes.get(at++);

@@ -7,7 +7,7 @@ import java.util.List;
 
 /** Folds statements into spans, allocating only where one span ends and the next begins. */
 final class Spans {
-    private final List<Span> finished = new ArrayList<>();
+    private final List<Span> finished = new ArrayList<>(1);
 
     private int index;
     private int count;

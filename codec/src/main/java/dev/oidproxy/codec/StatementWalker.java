@@ -36,7 +36,18 @@ final class StatementWalker {
 
     WriteCommand walk() {
         Document body = message.body();
-        renumbered = renumbers(body);
+        field.open(body.start);
+        Document concern = null;
+        Boolean ordered = null;
+        while (field.next()) {
+            if (concern == null && field.is("writeConcern")) {
+                concern = field.document();
+            } else if (ordered == null && field.is("ordered")) {
+                ordered = field.flag(true);
+            } else {
+                renumbered |= renumbers(field);
+            }
+        }
         if (type == WriteType.FIND_AND_MODIFY) {
             update(body, Commands.namespace(body), "query", "update");
             statements = 1;
@@ -44,18 +55,13 @@ final class StatementWalker {
             walkList();
         }
         mentions.finish();
-        Document concern = body.get("writeConcern").document();
-        Field w = concern.get("w");
-        boolean acknowledged = w.number(1) != 0
-                || concern.get("j").flag(false)
-                || concern.get("fsync").flag(false);
         return new WriteCommand(
                 type,
                 statements,
                 spans.finish(),
-                body.get("ordered").flag(true),
-                w.number(-1) >= 0 ? Long.toString(w.number(-1)) : w.text(),
-                acknowledged,
+                ordered == null || ordered,
+                concern == null ? null : wOf(concern),
+                concern == null || isAcknowledged(concern),
                 wellFormed,
                 mentions,
                 inline,
@@ -63,14 +69,19 @@ final class StatementWalker {
                 renumbered);
     }
 
-    private static boolean renumbers(Document options) {
-        Field option = options.fields();
-        while (option.next()) {
-            if (option.is("stmtId") || option.is("stmtIds") || option.is("encryptionInformation")) {
-                return true;
-            }
-        }
-        return false;
+    private static @Nullable String wOf(Document concern) {
+        Field w = concern.get("w");
+        return w.number(-1) >= 0 ? Long.toString(w.number(-1)) : w.text();
+    }
+
+    private static boolean isAcknowledged(Document concern) {
+        return concern.get("w").number(1) != 0
+                || concern.get("j").flag(false)
+                || concern.get("fsync").flag(false);
+    }
+
+    private static boolean renumbers(Field option) {
+        return option.is("stmtId") || option.is("stmtIds") || option.is("encryptionInformation");
     }
 
     private void walkList() {
@@ -99,7 +110,9 @@ final class StatementWalker {
             }
             Document entry = new Document(bytes, at);
             namespaces.add(entry.get("ns").text(""));
-            renumbered |= renumbers(entry);
+            for (Field option = entry.fields(); !renumbered && option.next(); ) {
+                renumbered = renumbers(option);
+            }
         }
         if (namespaces.isEmpty()) {
             throw malformed("a bulkWrite names no namespace");

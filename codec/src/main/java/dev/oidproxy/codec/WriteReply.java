@@ -37,6 +37,28 @@ public record WriteReply(
 
     public static WriteReply read(WriteType type, Document reply) {
         Status status = Status.of(reply);
+        long count = type == WriteType.INSERT ? countIfThatIsAll(reply) : -1;
+        return count >= 0
+                ? new WriteReply(status, Map.of(), Map.of(), new BitSet(0), count, 0, 0, Integer.MAX_VALUE)
+                : readInFull(type, reply, status);
+    }
+
+    /** Negative if the reply tells of single statements, as few do. */
+    private static long countIfThatIsAll(Document reply) {
+        long count = -1;
+        Field field = reply.fields();
+        while (field.next()) {
+            if (field.is("writeErrors") || field.is("upserted") || field.is("retriedStmtIds")) {
+                return -1;
+            }
+            if (count < 0 && field.is("n")) {
+                count = field.number(0);
+            }
+        }
+        return count;
+    }
+
+    private static WriteReply readInFull(WriteType type, Document reply, Status status) {
         Map<Integer, WriteError> errors = new HashMap<>();
         Map<Integer, Upsert> upserts = new HashMap<>();
         BitSet retried = new BitSet(0);

@@ -16,7 +16,7 @@ public final class WriteCounts implements Listener {
     /** The oldest beyond this is counted as unconfirmed. */
     private static final int MAX_OPEN_TRANSACTIONS = 10_000;
 
-    private final Map<Origin, Map<Outcome, long[]>> documents = new EnumMap<>(Origin.class);
+    private final long[][] documents = new long[Origin.values().length][Outcome.values().length];
     private final RecentMap<Session, Map<Origin, Long>> open = new RecentMap<>(MAX_OPEN_TRANSACTIONS);
     private long unread;
     private LongConsumer latencyMicros = micros -> {};
@@ -46,7 +46,7 @@ public final class WriteCounts implements Listener {
                 open.getOrAdd(session, () -> new EnumMap<>(Origin.class), lost -> settle(lost, Outcome.UNCONFIRMED))
                         .merge(run.origin(), (long) run.count(), Long::sum);
             } else {
-                cell(run.origin(), run.outcome())[0] += run.count();
+                add(run.origin(), run.outcome(), run.count());
             }
         }
         if (write.answered() && write.part() == 1) {
@@ -55,17 +55,17 @@ public final class WriteCounts implements Listener {
     }
 
     private void settle(Map<Origin, Long> provisional, Outcome outcome) {
-        provisional.forEach((origin, count) -> cell(origin, outcome)[0] += count);
+        provisional.forEach((origin, count) -> add(origin, outcome, count));
     }
 
-    private long[] cell(Origin origin, Outcome outcome) {
-        return documents
-                .computeIfAbsent(origin, key -> new EnumMap<>(Outcome.class))
-                .computeIfAbsent(outcome, key -> new long[1]);
+    @SuppressWarnings("EnumOrdinal")
+    private void add(Origin origin, Outcome outcome, long count) {
+        documents[origin.ordinal()][outcome.ordinal()] += count;
     }
 
+    @SuppressWarnings("EnumOrdinal")
     synchronized long documents(Origin origin, Outcome outcome) {
-        return cell(origin, outcome)[0];
+        return documents[origin.ordinal()][outcome.ordinal()];
     }
 
     synchronized long unread() {

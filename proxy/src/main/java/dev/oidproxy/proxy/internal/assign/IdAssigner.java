@@ -88,11 +88,12 @@ public final class IdAssigner {
         for (Span target : targets(command, skipped)) {
             count += target.count();
         }
-        return new Assignment(count == 0 ? null : generator.reserve(count), Map.copyOf(skipped), null, null);
+        Map<String, Reason> kept = skipped.isEmpty() ? Map.of() : Map.copyOf(skipped);
+        return new Assignment(count == 0 ? null : generator.reserve(count), kept, null, null);
     }
 
     private static List<Span> targets(WriteCommand command, Map<String, Reason> skipped) {
-        List<Span> targets = new ArrayList<>();
+        List<Span> targets = new ArrayList<>(1);
         for (Span span : command.spans()) {
             if (span.kind() == Span.Kind.MISSING && !skipped.containsKey(span.namespace())) {
                 targets.add(span);

@@ -16,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -44,17 +45,25 @@ public final class WritePath {
                 events, peer.client(), command, request.message().body());
         long heapBytes = command.heapBytes();
         RecordedExchange exchange = new RecordedExchange(write, log, heapBytes, request.keepMemory(heapBytes));
-        Set<String> lackingIds = new HashSet<>();
-        for (Span span : command.spans()) {
-            if (Assignment.lacksId(span)) {
-                lackingIds.add(span.namespace());
-            }
-        }
+        Set<String> lackingIds = namespacesLackingIds(command.spans());
         if (lackingIds.isEmpty()) {
             request.forward(exchange);
         } else {
             new Insert(request, peer, write, exchange).start(lackingIds);
         }
+    }
+
+    private static Set<String> namespacesLackingIds(List<Span> spans) {
+        if (spans.size() == 1) {
+            return Assignment.lacksId(spans.get(0)) ? Set.of(spans.get(0).namespace()) : Set.of();
+        }
+        Set<String> namespaces = new HashSet<>();
+        for (Span span : spans) {
+            if (Assignment.lacksId(span)) {
+                namespaces.add(span.namespace());
+            }
+        }
+        return namespaces;
     }
 
     /** A write that lacks ids. */

@@ -38,7 +38,10 @@ final class RunBuilder {
     private final Assignment assignment;
     private final Outcomes outcomes;
     private final List<Part> parts = new ArrayList<>(1);
-    private final Map<String, Part> filling = new HashMap<>(2);
+
+    /** The latest part of each namespace, unless that is the last of all parts. */
+    private final Map<String, Part> earlier = new HashMap<>();
+
     private int assigned;
 
     /** The statements that stand for the upserts which the reply counts but does not name, with their outcomes. */
@@ -167,7 +170,8 @@ final class RunBuilder {
     }
 
     private Part add(String namespace, Run run) {
-        Part part = filling.get(namespace);
+        Part latest = parts.isEmpty() ? null : parts.get(parts.size() - 1);
+        Part part = latest == null || latest.namespace.equals(namespace) ? latest : earlier.get(namespace);
         if (part != null) {
             int last = part.runs.size() - 1;
             Run previous = part.runs.get(last);
@@ -179,7 +183,9 @@ final class RunBuilder {
         if (part == null || part.runs.size() == Event.Write.MAX_RUNS) {
             part = new Part(namespace);
             parts.add(part);
-            filling.put(namespace, part);
+            if (latest != null) {
+                earlier.put(latest.namespace, latest);
+            }
         }
         part.runs.add(run);
         return part;
