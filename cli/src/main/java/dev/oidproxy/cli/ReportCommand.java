@@ -93,7 +93,9 @@ final class ReportCommand implements Callable<Integer> {
         if (!copy.isGiven() && subject.isLog()) {
             // With no sink that wants every event, a window leaves most of a long log out.
             try (Progress progress = new Progress(spec.commandLine().getErr())) {
-                return Review.ofLogs(subject.logs(), selection, progress, keys);
+                return format == Format.HTML
+                        ? Review.ofLogs(subject.logs(), selection, progress, keys)
+                        : Review.ofLogsWithoutCharts(subject.logs(), selection, progress, keys);
             }
         }
         if (!copy.isGiven()) {

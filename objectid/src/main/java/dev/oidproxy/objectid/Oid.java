@@ -79,7 +79,7 @@ public record Oid(long seconds, long tail) implements Comparable<Oid> {
 
     /** The id that the same generator makes so many steps later within the same second. The counter wraps. */
     public Oid plus(int steps) {
-        return of(seconds, generator(), counter() + steps);
+        return steps == 0 ? this : of(seconds, generator(), counter() + steps);
     }
 
     public boolean isBelow(Oid other) {

@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  * record, its number follows the one before, and the seal after it holds. So leaving it out hides no damage.
  */
 final class FileSkim {
-    private static final int BLOCK_LINES = 256;
+    private static final int BLOCK_LINES = LeftOut.BLOCK_LINES;
     private static final int WRITERS = 4096;
 
-    /** By their places in the file, from 1. */
-    final BitSet leftOut = new BitSet();
+    final LeftOut leftOut = new LeftOut();
 
+    private final BitSet omitted = leftOut.lines;
     private final Skim skim;
     private final String proxy;
     private final long firstNumber;
@@ -62,7 +62,7 @@ final class FileSkim {
     void keep(Predicate<Block> needed) {
         for (int i = 0; i < blocks.size(); i++) {
             if (!blocks.get(i).isEmpty() && needed.test(blocks.get(i))) {
-                leftOut.clear(i * BLOCK_LINES, (i + 1) * BLOCK_LINES);
+                omitted.clear(i * BLOCK_LINES, (i + 1) * BLOCK_LINES);
             }
         }
     }
@@ -70,7 +70,7 @@ final class FileSkim {
     /** What is needed only while the file is being read. */
     final class Pass {
         private final LineDecoder decoder = new LineDecoder();
-        private final Focus.Lookout lookout = skim.focus.lookout(leftOut::clear);
+        private final Focus.Lookout lookout = skim.focus.lookout(omitted::clear);
         private final Event.@Nullable Write[] firstWrites = new Event.Write[WRITERS];
         private Chain chain = new Chain();
         private int lastLine;
@@ -87,6 +87,7 @@ final class FileSkim {
         /** Takes the next record of the file, whose number is {@code n}. */
         void see(Lines text, long n) {
             int line = makeRoom(text.number());
+            leftOut.locate(line, text.offset());
             Line record = decode(text);
             Event event = record == null ? null : record.event();
             boolean follows = line == lastLine + 1 && n == lastNumber + 1;
@@ -136,8 +137,8 @@ final class FileSkim {
 
         /** Damage, and a record that is no request, take their time and their place from these two. */
         private void keepLatest() {
-            leftOut.clear(lastLine);
-            leftOut.clear(highestLine);
+            omitted.clear(lastLine);
+            omitted.clear(highestLine);
         }
 
         private void noteOrder(int line, Timing request) {
@@ -160,7 +161,7 @@ final class FileSkim {
                     skim.unsettledAt(write.time());
                 }
             } else if (!isFirstOfItsKind(write) && follows) {
-                leftOut.set(line);
+                omitted.set(line);
                 blocks.get(line / BLOCK_LINES).add(write);
             }
         }
@@ -214,7 +215,7 @@ final class FileSkim {
         }
 
         private void keepStretch() {
-            leftOut.clear(stretchStart, Math.max(stretchStart, leftOut.length()));
+            omitted.clear(stretchStart, Math.max(stretchStart, omitted.length()));
         }
     }
 

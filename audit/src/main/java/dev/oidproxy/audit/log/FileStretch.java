@@ -3,15 +3,14 @@ package dev.oidproxy.audit.log;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
-import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The first lines of a file, read where they are. That is all of a file that nobody has rearranged.
  *
- * @param leftOut the places in the file of those that a {@link Skim} does without
+ * @param leftOut those that a {@link Skim} does without
  */
-record FileStretch(LogInput input, String proxy, long first, long lines, BitSet leftOut) implements Stretch {
+record FileStretch(LogInput input, String proxy, long first, long lines, LeftOut leftOut) implements Stretch {
     @Override
     public Cursor open(BadLines bad) throws IOException {
         try {
@@ -40,11 +39,12 @@ record FileStretch(LogInput input, String proxy, long first, long lines, BitSet 
         public @Nullable RawLine next() throws IOException {
             long badBefore = 0;
             long leftOutBefore = 0;
-            while (left > 0 && text.next()) {
-                if (text.number() < leftOut.length() && leftOut.get((int) text.number())) {
-                    left--;
-                    leftOutBefore++;
-                    continue;
+            while (left > 0) {
+                int passed = leftOut.pass(text);
+                left -= passed;
+                leftOutBefore += passed;
+                if (left == 0 || !text.next()) {
+                    break;
                 }
                 if (prefix.read(text) && prefix.n() > last && prefix.proxy().equals(proxy)) {
                     left--;

@@ -11,7 +11,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
-import java.util.BitSet;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
@@ -53,7 +52,7 @@ final class FileSurvey {
     private final LinePrefix prefix = new LinePrefix();
     private final CountDownLatch turn = new CountDownLatch(1);
     private final @Nullable Skim skim;
-    private BitSet leftOut = new BitSet();
+    private LeftOut leftOut = new LeftOut();
     private FileSkim.@Nullable Pass skimming;
     private boolean inPlace;
     private long first;

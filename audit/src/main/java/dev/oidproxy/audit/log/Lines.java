@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.log;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
@@ -19,6 +20,7 @@ final class Lines {
 
     private final InputStream in;
     private byte[] bytes = new byte[64 * 1024];
+    private long dropped;
     private int filled;
     private int start;
     private int end = -1;
@@ -42,6 +44,22 @@ final class Lines {
         }
         trim();
         return true;
+    }
+
+    /** Makes the next line the one that an earlier reading found at this {@link #offset}, which lies ahead. */
+    void skipTo(long offset, long itsNumber) throws IOException {
+        number = itsNumber - 1;
+        tooLong = false;
+        if (offset > dropped + filled) {
+            try {
+                in.skipNBytes(offset - dropped - filled);
+            } catch (EOFException cutMeanwhile) {
+                torn = true;
+            }
+            dropped = offset;
+            filled = 0;
+        }
+        end = (int) Math.max(-1, offset - dropped - 1);
     }
 
     private boolean advance() throws IOException {
@@ -86,6 +104,7 @@ final class Lines {
 
     private boolean fill() throws IOException {
         System.arraycopy(bytes, start, bytes, 0, filled - start);
+        dropped += start;
         filled -= start;
         end -= start;
         start = 0;
@@ -123,6 +142,11 @@ final class Lines {
 
     int length() {
         return length;
+    }
+
+    /** Where in the stream it begins. */
+    long offset() {
+        return dropped + start;
     }
 
     /** Counts from 1. */

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.log;
 
+import dev.oidproxy.audit.Entry;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.Run;
@@ -34,6 +35,27 @@ final class SessionWrites {
 
     SessionWrites(Session session) {
         this.session = session;
+    }
+
+    /** The group that a write would have left behind which was {@linkplain #isCompleteAlone complete} and passed on. */
+    static SessionWrites after(Entry write, Session session) {
+        SessionWrites group = new SessionWrites(session);
+        QueuedEntry part = new QueuedEntry(write);
+        group.add(part);
+        group.close();
+        part.left = true;
+        return group;
+    }
+
+    /** Whether a write needs no news if no try came before it. */
+    static boolean isCompleteAlone(Event.Write write, Session session) {
+        List<Run> runs = write.runs();
+        for (int i = 0; i < runs.size(); i++) {
+            if (!isFinal(write, runs.get(i))) {
+                return false;
+            }
+        }
+        return !session.transaction() && write.part() == 1 && write.parts() == 1;
     }
 
     /** The runs of ids that it keeps in memory. */

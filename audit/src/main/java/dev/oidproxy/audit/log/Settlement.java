@@ -38,10 +38,7 @@ public final class Settlement implements Consumer<Entry> {
 
     private long waitingWeight;
 
-    /** The last closed group of each session. A session does one thing at a time, so only that one can be retried. */
-    private final Map<Long, SessionWrites> latest = new LinkedHashMap<>();
-
-    private long latestWeight;
+    private final LastWrites latest;
     private long crowdedOut;
 
     /**
@@ -50,6 +47,7 @@ public final class Settlement implements Consumer<Entry> {
      */
     public Settlement(int capacity, Consumer<Settled> writes, Consumer<Entry> others, Consumer<Event.Write> delayed) {
         this.capacity = capacity;
+        this.latest = new LastWrites(capacity);
         this.writes = writes;
         this.others = others;
         this.delayed = delayed;
@@ -59,6 +57,11 @@ public final class Settlement implements Consumer<Entry> {
     public void accept(Entry entry) {
         Event event = entry.event();
         expire(event.time());
+        if (line.isEmpty() && event instanceof Event.Write write && needsNoNews(entry, write)) {
+            writes.accept(new Settled(
+                    entry.proxy(), write, write.time(), write.timing().replied(), false));
+            return;
+        }
         QueuedEntry pending = new QueuedEntry(entry);
         line.add(pending);
         lineWeight += pending.weight();
@@ -93,18 +96,23 @@ public final class Settlement implements Consumer<Entry> {
         return crowdedOut;
     }
 
+    /** True of nearly every write, which then is remembered as it is and waits in no line. */
+    private boolean needsNoNews(Entry entry, Event.Write write) {
+        Session session = write.session();
+        return session == null
+                || (SessionWrites.isCompleteAlone(write, session)
+                        && (waiting.isEmpty() || !waiting.containsKey(session))
+                        && latest.addIfNew(entry, session));
+    }
+
     private SessionWrites take(Session session) {
         SessionWrites group = waiting.isEmpty() ? null : waiting.remove(session);
         if (group != null) {
             waitingWeight -= group.weight();
             return group;
         }
-        group = latest.get(session.hash());
-        if (group == null || !group.session.equals(session)) {
-            return new SessionWrites(session);
-        }
-        forget(group);
-        return group;
+        group = latest.remove(session);
+        return group == null ? new SessionWrites(session) : group;
     }
 
     private void putBack(SessionWrites group, long time) {
@@ -134,23 +142,7 @@ public final class Settlement implements Consumer<Entry> {
                 writes.accept(write.settled());
             }
         }
-        SessionWrites other = latest.get(group.session.hash());
-        if (other != null) {
-            if (other.session.txnNumber() > group.session.txnNumber()) {
-                return;
-            }
-            forget(other);
-        }
-        latest.put(group.session.hash(), group);
-        latestWeight += group.weight();
-        while (latestWeight > capacity) {
-            forget(latest.values().iterator().next());
-        }
-    }
-
-    private void forget(SessionWrites group) {
-        latest.remove(group.session.hash());
-        latestWeight -= group.weight();
+        latest.add(group);
     }
 
     /** An open write steps aside if it came before that time. */

@@ -74,8 +74,8 @@ final class Skim {
 
     /** Returns whether any line was to be left out. */
     boolean keepAll() {
-        boolean any = files.stream().anyMatch(file -> !file.leftOut.isEmpty());
-        files.forEach(file -> file.leftOut.clear());
+        boolean any = files.stream().anyMatch(file -> !file.leftOut.lines.isEmpty());
+        files.forEach(file -> file.leftOut.lines.clear());
         return any;
     }
 

@@ -3,6 +3,7 @@ package dev.oidproxy.audit.report;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.analysis.Analysis;
 import dev.oidproxy.audit.analysis.Finding;
+import dev.oidproxy.audit.analysis.Observer;
 import dev.oidproxy.audit.analysis.Summary;
 import dev.oidproxy.audit.internal.advice.Commands;
 import dev.oidproxy.audit.internal.focus.Focus;
@@ -62,10 +63,27 @@ public final class Review {
     public static Report ofLogs(
             List<Path> logs, Selection selection, DoubleConsumer progress, List<PublicKey> keys, EventSink alongside)
             throws IOException {
+        return ofLogs(logs, selection, progress, keys, alongside, true);
+    }
+
+    /** Quicker than {@link #ofLogs}, for a report that is not going to be an HTML page: that would have no charts. */
+    public static Report ofLogsWithoutCharts(
+            List<Path> logs, Selection selection, DoubleConsumer progress, List<PublicKey> keys) throws IOException {
+        return ofLogs(logs, selection, progress, keys, NOBODY, false);
+    }
+
+    private static Report ofLogs(
+            List<Path> logs,
+            Selection selection,
+            DoubleConsumer progress,
+            List<PublicKey> keys,
+            EventSink alongside,
+            boolean charts)
+            throws IOException {
         AtomicReference<Sealing> sealing = new AtomicReference<>();
         Focus focus = alongside.equals(NOBODY) ? Window.of(selection.from(), selection.to()) : null;
         Source source = LogSource.of(logs, focus, entry -> {}, progress, keys, sealing::set);
-        return of(source, selection, alongside, sealing::get, Commands.words(logs));
+        return of(source, selection, alongside, sealing::get, Commands.words(logs), charts);
     }
 
     /**
@@ -94,7 +112,7 @@ public final class Review {
 
     /** @param alongside gets every settled event too, selected or not */
     public static Report of(Source source, Selection selection, EventSink alongside) throws IOException {
-        return of(source, selection, alongside, () -> null, List.of());
+        return of(source, selection, alongside, () -> null, List.of(), true);
     }
 
     private static Report of(
@@ -102,10 +120,11 @@ public final class Review {
             Selection selection,
             EventSink alongside,
             Supplier<@Nullable Sealing> sealing,
-            List<String> words)
+            List<String> words,
+            boolean charts)
             throws IOException {
         Plots plots = new Plots();
-        Analysis analysis = new Analysis(plots);
+        Analysis analysis = new Analysis(charts ? plots : Observer.NONE);
         Selected selected = feed(source, new Selected(selection, analysis, alongside), analysis);
         Summary summary = analysis.finish();
         plots.finish(analysis);

@@ -34,6 +34,9 @@ public record Insertion(WrittenIds ns, Settled settled, Run run, Oid low, Oid hi
 
     /** Of ids that are known. */
     Insertion between(Oid from, Oid to) {
+        if (from.equals(low) && to.equals(high)) {
+            return this;
+        }
         Run part = run.slice(from.counter() - low.counter(), to.counter() - from.counter() + 1);
         return new Insertion(ns, settled, part, from, to, visible, shift);
     }

@@ -242,33 +242,45 @@ public final class MissDetector implements Detector {
         newest = Math.max(newest, ids.visible());
         List<Reader> missedBy = ids.run().first() == null ? new ArrayList<>(0) : List.of();
         // Each holds on to its whole write.
-        boolean sameWrite = !kept.isEmpty()
+        int runs = ids.settled().write().weight();
+        boolean sameWrite = runs > 1
+                && !kept.isEmpty()
                 && kept.getLast()
                         .ids()
                         .settled()
                         .write()
                         .timing()
                         .equals(ids.settled().write().timing());
-        int weight = sameWrite ? 1 : ids.settled().write().weight();
+        int weight = sameWrite ? 1 : runs;
         keptWeight += weight;
-        ReaderMisses.Visible visible = new ReaderMisses.Visible(ids, wasOvertaken, newest, weight, missedBy);
-        ids.ns().readers.forEach(misses -> misses.check(visible));
+        ReaderMisses.Visible visible = new ReaderMisses.Visible(ids, ids.ns(), wasOvertaken, newest, weight, missedBy);
+        List<ReaderMisses> ofNamespace = ids.ns().readers;
+        for (int i = 0; i < ofNamespace.size(); i++) {
+            ofNamespace.get(i).check(visible);
+        }
         kept.add(visible);
         ids.ns().kept.add(visible);
+        dropOldest();
+    }
+
+    private void dropOldest() {
         while (keptWeight > limits.insertions()
                 || (kept.size() > limits.insertions() / ALWAYS_KEPT_SHARE && !isAwaited(kept.element()))) {
             ReaderMisses.Visible oldest = kept.remove();
             keptWeight -= oldest.weight();
-            WrittenIds ns = oldest.ids().ns();
+            WrittenIds ns = oldest.ns();
             ns.droppedUntil = ns.kept.remove().keptAt();
-            ns.readers.forEach(misses -> misses.spare(oldest));
+            for (int i = 0; i < ns.readers.size(); i++) {
+                ns.readers.get(i).spare(oldest);
+            }
         }
     }
 
     /** Whether a known reader's next poll may still need it. */
     private static boolean isAwaited(ReaderMisses.Visible visible) {
-        for (ReaderMisses misses : visible.ids().ns().readers) {
-            if (misses.reader.earliestRead() <= visible.keptAt()) {
+        List<ReaderMisses> readers = visible.ns().readers;
+        for (int i = 0; i < readers.size(); i++) {
+            if (readers.get(i).reader.earliestRead() <= visible.keptAt()) {
                 return true;
             }
         }

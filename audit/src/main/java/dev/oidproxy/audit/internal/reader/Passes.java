@@ -65,8 +65,18 @@ final class Passes {
 
     /** The passes that end above this id. */
     List<Pass> from(Oid id) {
-        int low = 0;
+        return passes.subList(firstAbove(id), passes.size());
+    }
+
+    /** The place of the first pass that ends above this id. It looks from the end, since most ids are recent. */
+    int firstAbove(Oid id) {
         int high = passes.size();
+        int low = high - 1;
+        for (int step = 1; low >= 0 && id.isBelow(passes.get(low).upper); step *= 2) {
+            high = low;
+            low -= step;
+        }
+        low = Math.max(0, low + 1);
         while (low < high) {
             int middle = (low + high) >>> 1;
             if (id.isBelow(passes.get(middle).upper)) {
@@ -75,7 +85,15 @@ final class Passes {
                 low = middle + 1;
             }
         }
-        return passes.subList(low, passes.size());
+        return low;
+    }
+
+    int size() {
+        return passes.size();
+    }
+
+    Pass get(int place) {
+        return passes.get(place);
     }
 
     long certainMisses() {

@@ -10,7 +10,6 @@ import dev.oidproxy.audit.Timing;
 import dev.oidproxy.audit.log.Settled;
 import dev.oidproxy.objectid.Oid;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.PriorityQueue;
@@ -50,7 +49,8 @@ final class PendingInsertions {
     /** The last of all namespaces, visible or not and the newest first, in which a reader's bound is looked up. */
     private final Deque<Insertion> latest = new ArrayDeque<>();
 
-    private final Queue<Held> held = new PriorityQueue<>(Comparator.comparingLong(one -> one.ids.visible()));
+    private final Queue<Held> held =
+            new PriorityQueue<>((one, other) -> Long.compare(one.ids.visible(), other.ids.visible()));
     private final int capacity;
     private final Servers servers;
     private final Listener listener;

@@ -15,10 +15,12 @@ final class ReaderMisses {
     private static final long CLOCKS_AGREE_WITHIN = Micros.SECOND;
 
     /**
+     * @param ns that of the ids, which are long out of the processor's cache by the time that this is dropped
+     * @param keptAt no earlier than they became visible
      * @param weight the runs of ids that keeping it keeps in memory
      * @param missedBy unknown ids span many passes, and count once for each reader
      */
-    record Visible(Insertion ids, boolean overtaken, long keptAt, int weight, List<Reader> missedBy) {}
+    record Visible(Insertion ids, WrittenIds ns, boolean overtaken, long keptAt, int weight, List<Reader> missedBy) {}
 
     final Reader reader;
     final Reader.Listener listener;
@@ -47,14 +49,18 @@ final class ReaderMisses {
 
     /** A job that runs now and then misses what came just after its read, which is the first to be dropped. */
     void spare(Visible dropped) {
-        if (spared.size() < mostSpared && reader.mayHavePassed(dropped.ids)) {
+        if (spared.size() < mostSpared
+                && dropped.keptAt >= reader.earliestRead()
+                && reader.mayHavePassed(dropped.ids)) {
             spared.add(dropped);
         }
     }
 
     /** Checks documents that have just become visible against all that the reader has passed. */
     void check(Visible visible) {
-        for (Pass pass : reader.passed.from(visible.ids.low())) {
+        Passes passed = reader.passed;
+        for (int i = passed.firstAbove(visible.ids.low()); i < passed.size(); i++) {
+            Pass pass = passed.get(i);
             if (pass.lower != null && !pass.lower.isBelow(visible.ids.high())) {
                 break;
             }

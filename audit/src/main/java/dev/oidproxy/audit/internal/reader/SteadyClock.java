@@ -4,6 +4,7 @@ import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.RecentMap;
 import dev.oidproxy.audit.Timing;
 import java.util.LongSummaryStatistics;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the order of reads and writes when a proxy's clock is set back. A request's time plus its shift is its steady
@@ -22,10 +23,16 @@ final class SteadyClock {
 
     private final RecentMap<String, Proxy> proxies = new RecentMap<>(PROXIES);
     private long latestShift;
+    private String latestName = "";
+    private @Nullable Proxy latest;
 
     /** Takes requests about in arrival order, and gives the sum of the steps back that came before each. */
     long shift(String name, Timing request) {
-        Proxy proxy = proxies.getOrAdd(name, Proxy::new, forgotten -> {});
+        if (latest == null || !name.equals(latestName)) {
+            latest = proxies.getOrAdd(name, Proxy::new, forgotten -> {});
+            latestName = name;
+        }
+        Proxy proxy = latest;
         if (request.seq() <= proxy.seq) {
             return request.seq() < proxy.stepSeq ? proxy.shiftBeforeStep : proxy.shift;
         }
