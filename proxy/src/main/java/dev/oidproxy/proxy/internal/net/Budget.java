@@ -4,36 +4,52 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A number of bytes that connections share. A holder says at the start how much it may come to need, and takes it bit
- * by bit, so a slow sender keeps little more from others than it has filled.
+ * A number of bytes that connections share. A holder says at the start how much it may come to need, and takes it piece
+ * by piece, so a slow sender keeps little more from others than it has filled.
  *
- * <p>A bit is granted only while all that its holder may still need is free. So the last one served can always finish,
- * and holders cannot deadlock. This is Dijkstra's banker's algorithm in its simplest form.
+ * <p>A piece is granted only while all that its holder may still need is free. So the last one served can always
+ * finish, and holders cannot deadlock. This is Dijkstra's banker's algorithm in its simplest form.
  *
- * <p>If the only one who could finish were a slow sender, all would wait for it. So nobody takes the room that the
- * fastest sender needs to finish.
+ * <p>If the only one who could finish were a slow sender, all would wait for it. So the others give way to the
+ * <em>leader</em>, the one who at its pace will finish soonest, rather than take the room that it needs.
  */
 public final class Budget {
+    /** How soon a leader that has stopped is found out. */
+    private static final long LOOK_MILLIS = 100;
+
+    /** Newcomers wait only for a leader that will have finished by then. */
+    private static final long SOON_NANOS = TimeUnit.SECONDS.toNanos(5);
+
     private final long capacity;
     private final LongSupplier nanos;
+    private final Executor later;
     private final Set<Lease> waiting = new LinkedHashSet<>();
     private final Set<Lease> partlyServed = new LinkedHashSet<>();
     private long used;
+    private boolean lookIsDue;
 
     /** The part of {@link #used} whose holders will ask for more. When it comes back depends on their senders. */
     private long filling;
 
     Budget(long capacity) {
-        this(capacity, System::nanoTime);
+        this(
+                capacity,
+                System::nanoTime,
+                CompletableFuture.delayedExecutor(LOOK_MILLIS, TimeUnit.MILLISECONDS, Runnable::run));
     }
 
-    Budget(long capacity, LongSupplier nanos) {
+    /** @param later runs a task after a short while */
+    Budget(long capacity, LongSupplier nanos, Executor later) {
         this.capacity = capacity;
         this.nanos = nanos;
+        this.later = later;
     }
 
     /** It holds nothing yet. A claim of more than the whole budget is one of the whole budget. */
@@ -55,34 +71,55 @@ public final class Budget {
 
     /** In the order asked, except that nobody waits behind a holder that is itself waiting for a sender. */
     private void grant() {
-        Lease fastest = waiting.isEmpty() ? null : fastestThatCanFinish();
-        boolean oneGivesWay = false;
+        if (waiting.isEmpty()) {
+            return;
+        }
+        long now = nanos.getAsLong();
+        Lease leader = leader(now);
+        boolean newcomersWait = false;
         for (Iterator<Lease> queue = waiting.iterator(); queue.hasNext(); ) {
             Lease next = queue.next();
-            // Newcomers would keep the room scarce, and the one that gives way would never have its turn.
-            if (next.givesWayTo(fastest) || (oneGivesWay && next.held == 0 && next.asked < next.unmet)) {
-                oneGivesWay = true;
-            } else if (next.unmet <= capacity - used) {
+            if (leader != null && next.givesWayTo(leader)) {
+                // They would keep the room scarce, and this one would never have its turn.
+                newcomersWait = leader.nanosLeft(now) <= SOON_NANOS;
+                lookAgainLater();
+                continue;
+            }
+            if (newcomersWait && next.held == 0 && next.asked < next.unmet) {
+                continue;
+            }
+            if (next.unmet <= capacity - used) {
                 queue.remove();
                 next.receive();
-                if (next.equals(fastest)) {
-                    fastest = fastestThatCanFinish();
+                if (leader != null && !leader.canFinish()) {
+                    leader = leader(now);
                 }
                 if (next.onGrant != null) {
                     next.onGrant.run();
                 }
-            } else if (next.unmet <= capacity - filling) {
+            } else if (next.canFinish()) {
                 return;
             }
         }
     }
 
-    private @Nullable Lease fastestThatCanFinish() {
-        long now = nanos.getAsLong();
+    private @Nullable Lease leader(long now) {
         return partlyServed.stream()
-                .filter(lease -> lease.unmet <= capacity - filling)
-                .max(Comparator.comparingDouble(lease -> lease.paceAt(now)))
+                .filter(Lease::canFinish)
+                .min(Comparator.comparingDouble(lease -> lease.nanosLeft(now)))
                 .orElse(null);
+    }
+
+    private void lookAgainLater() {
+        if (!lookIsDue) {
+            lookIsDue = true;
+            later.execute(this::lookAgain);
+        }
+    }
+
+    private synchronized void lookAgain() {
+        lookIsDue = false;
+        grant();
     }
 
     final class Lease {
@@ -91,7 +128,7 @@ public final class Budget {
         private long asked;
         private long servedAt;
 
-        /** Bytes a nanosecond, at which it filled the last bit that it has filled. */
+        /** Bytes a nanosecond, at which it filled its last full piece. */
         private double pace;
 
         private @Nullable Runnable onGrant;
@@ -130,19 +167,23 @@ public final class Budget {
             return (double) asked / Math.max(1, now - servedAt);
         }
 
-        /** A sender that has stopped soon ceases to count as fast. Waiting for memory is not held against it. */
-        private double paceAt(long now) {
-            return waiting.contains(this) ? pace : Math.min(pace, paceIfFilledAt(now));
+        /** It grows while the sender is silent. Waiting for memory is not held against it. */
+        private double nanosLeft(long now) {
+            return unmet / (waiting.contains(this) ? pace : Math.min(pace, paceIfFilledAt(now)));
         }
 
-        /** A first bit is small and shows the sender's pace. A last one comes back without the sender's help. */
-        private boolean givesWayTo(@Nullable Lease fastest) {
-            return fastest != null
-                    && !equals(fastest)
+        /** Whether it needs more, and will get that without any other sender's help. */
+        private boolean canFinish() {
+            return unmet > 0 && unmet <= capacity - filling;
+        }
+
+        /** A first piece is small and shows the sender's pace. A last one comes back without the sender's help. */
+        private boolean givesWayTo(Lease leader) {
+            return !equals(leader)
                     && held > 0
                     && asked < unmet
-                    && unmet <= capacity - filling
-                    && fastest.unmet > capacity - filling - asked;
+                    && canFinish()
+                    && leader.unmet > capacity - filling - asked;
         }
 
         private void receive() {

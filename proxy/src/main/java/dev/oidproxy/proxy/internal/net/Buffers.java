@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The few buffers that one event loop uses again and again, 2.2 MB at most. The last one given back is the next one
+ * The few buffers that one event loop uses again and again: 2.2 MB, or less so that all loops have at most 9 MB. The last one given back is the next one
  * taken, so it is likely to be in the processor's cache, and it needs no clearing. Only buffers that cannot grow come
  * from here, and only while one is free; Netty's allocator serves the rest.
  */
@@ -17,12 +17,16 @@ final class Buffers extends AbstractByteBufAllocator {
     static final int MEDIUM = 64 << 10;
     static final int LARGE = 256 << 10;
 
-    private final Shelf small = new Shelf(SMALL, 64);
-    private final Shelf medium = new Shelf(MEDIUM, 8);
-    private final Shelf large = new Shelf(LARGE, 6);
+    private final Shelf small;
+    private final Shelf medium;
+    private final Shelf large;
 
-    Buffers() {
+    Buffers(int loops) {
         super(true);
+        int shares = Math.max(loops, 4);
+        small = new Shelf(SMALL, 256 / shares);
+        medium = new Shelf(MEDIUM, 32 / shares);
+        large = new Shelf(LARGE, 24 / shares);
     }
 
     @Override
@@ -79,7 +83,7 @@ final class Buffers extends AbstractByteBufAllocator {
         }
     }
 
-    /** Shows only as much of its memory as was asked for. The collector frees that memory with the loop. */
+    /** Shows only as much of its memory as was asked for. The garbage collector frees that memory with the loop. */
     private static final class Reused extends UnpooledDirectByteBuf {
         private final Shelf shelf;
         private @Nullable Reused below;

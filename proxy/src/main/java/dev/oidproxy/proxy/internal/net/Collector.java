@@ -59,7 +59,7 @@ final class Collector {
         return new Frame(header, whole, lease);
     }
 
-    /** The unfilled part of the last piece, unless input waits before it, for the caller to fill from its start or to release. */
+    /** The unfilled part of the last piece, for the caller to fill or release; null if input waits before it. */
     @Nullable
     ByteBuf room(ByteBuf input) {
         ByteBuf last = lastPiece();

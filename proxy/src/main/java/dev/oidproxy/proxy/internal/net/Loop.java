@@ -38,7 +38,7 @@ public final class Loop extends SingleThreadIoEventLoop {
     }
 
     private final ThreadFactory drivers;
-    private final Buffers buffers = new Buffers();
+    private final Buffers buffers;
 
     /** Odd during an errand. Whoever makes it even again, driver or watcher, decides who drives on. */
     private final AtomicLong steps = new AtomicLong();
@@ -52,8 +52,14 @@ public final class Loop extends SingleThreadIoEventLoop {
     private volatile boolean finished;
     private @Nullable Runnable errand;
 
-    Loop(IoEventLoopGroup parent, Executor watchers, ThreadFactory drivers, IoHandlerFactory handlers) {
+    Loop(
+            IoEventLoopGroup parent,
+            Executor watchers,
+            ThreadFactory drivers,
+            IoHandlerFactory handlers,
+            Buffers buffers) {
         super(parent, watchers, handlers);
+        this.buffers = buffers;
         this.drivers = ThreadExecutorMap.apply(drivers, this);
     }
 

@@ -78,7 +78,7 @@ public record Transport(
         return new MultiThreadIoEventLoopGroup(threads, new DefaultThreadFactory("oidproxy-watch"), handlers) {
             @Override
             protected IoEventLoop newChild(Executor watchers, IoHandlerFactory factory, Object... unused) {
-                return new Loop(this, watchers, drivers, factory);
+                return new Loop(this, watchers, drivers, factory, new Buffers(threads));
             }
         };
     }

@@ -3,11 +3,13 @@ package dev.oidproxy.proxy.internal.net;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oidproxy.proxy.internal.net.Budget.Lease;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -114,29 +116,55 @@ class BudgetTest {
                 uploads.send(0, 20, true);
             }
 
-            assertThat(Set.copyOf(uploads.runUntil(500_000)))
+            // Each of its pieces may wait for one turn of the whole queue.
+            assertThat(Set.copyOf(uploads.runUntil(2_000_000)))
                     .as("seed %d", seed)
                     .contains(500);
         }
     }
 
     @Test
-    void aSenderThatWasFastAndHasStoppedHoldsNobodyUp() {
-        long[] now = {0};
-        Budget timed = new Budget(100, () -> now[0]);
-        Lease stopped = timed.claim(100);
-        stopped.take(1, () -> {});
-        now[0]++;
-        stopped.take(4, () -> {});
+    void oneThatGivesWayGoesOnWhenTheLeaderStops() {
+        Crowded crowded = new Crowded();
+        crowded.lookAfter(1);
+        assertThat(granted).isEmpty();
 
-        Lease steady = timed.claim(90);
-        for (int piece = 0; piece < 9; piece++) {
-            now[0] += 100;
-            assertThat(steady.take(10, () -> {})).isTrue();
+        crowded.lookAfter(60);
+        assertThat(granted).containsExactly("slower");
+    }
+
+    @Test
+    void aShortMessageDoesNotWaitForALeaderThatHasFarToGo() {
+        Lease small = new Crowded().pool.claim(6);
+        assertThat(small.take(1, () -> {})).isTrue();
+        assertThat(small.take(2, () -> {})).isTrue();
+        assertThat(small.take(3, () -> {})).isTrue();
+    }
+
+    /** A leader with 86 seconds to go, and a slower sender that gives way to it. */
+    private final class Crowded {
+        private final Queue<Runnable> looks = new ArrayDeque<>();
+        private long seconds;
+        final Budget pool = new Budget(144, () -> seconds * 1_000_000_000, looks::add);
+
+        Crowded() {
+            Lease slower = pool.claim(94);
+            slower.take(47, () -> {});
+            seconds = 500;
+            Lease leader = pool.claim(96);
+            leader.take(8, () -> {});
+            seconds += 8;
+            assertThat(leader.take(2, () -> {})).isTrue();
+            assertThat(slower.take(2, () -> granted.add("slower"))).isFalse();
+        }
+
+        void lookAfter(int pause) {
+            seconds += pause;
+            looks.remove().run();
         }
     }
 
-    /** Messages that fill a third of the budget and claim two thirds, as the largest do, in simulated time. */
+    /** Messages that fill a third of the budget and claim two thirds, as the largest do, in simulated milliseconds. */
     private static final class Uploads {
         private static final int PIECE = 2_000;
         private static final int PIECES = 24;
@@ -147,7 +175,7 @@ class BudgetTest {
         private final List<Integer> finished = new ArrayList<>();
         private final Random random;
         private long now;
-        private final Budget shared = new Budget(3L * PIECE * PIECES, () -> now);
+        private final Budget shared = new Budget(3L * PIECE * PIECES, () -> now * 1_000_000, look -> later(100, look));
 
         Uploads(int seed) {
             random = new Random(seed);
@@ -158,10 +186,11 @@ class BudgetTest {
         }
 
         private void fill(Lease lease, int left, int timeForAPiece, boolean again) {
+            int piece = left == PIECES ? PIECE / 8 : PIECE;
             Runnable next = left > 0
-                    ? () -> later(timeForAPiece, () -> fill(lease, left - 1, timeForAPiece, again))
+                    ? () -> later(timeForAPiece * piece / PIECE, () -> fill(lease, left - 1, timeForAPiece, again))
                     : () -> later(10, () -> finish(lease, timeForAPiece, again));
-            if (lease.take(left == PIECES ? PIECE / 8 : left > 0 ? PIECE : Long.MAX_VALUE, next)) {
+            if (lease.take(left > 0 ? piece : Long.MAX_VALUE, next)) {
                 next.run();
             }
         }

@@ -7,9 +7,11 @@ import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BuffersTest {
-    private final Buffers buffers = new Buffers();
+    private final Buffers buffers = new Buffers(1);
 
     @Test
     void aBufferComesBackEmptyAndNoLargerThanAsked() {
@@ -34,13 +36,14 @@ class BuffersTest {
         slice.release();
     }
 
-    @Test
-    void onlyAFewAreItsOwn() {
+    @ParameterizedTest
+    @CsvSource({"1, 6", "4, 6", "8, 3", "256, 0"})
+    void onlyAFewAreItsOwn(int loops, int own) {
+        Buffers share = new Buffers(loops);
         List<ByteBuf> held = IntStream.range(0, 20)
-                .mapToObj(
-                        i -> buffers.directBuffer(Buffers.LARGE, Buffers.LARGE).writeInt(i))
+                .mapToObj(i -> share.directBuffer(Buffers.LARGE, Buffers.LARGE).writeInt(i))
                 .toList();
-        assertThat(held).filteredOn(buffer -> buffer.alloc() == buffers).hasSize(6);
+        assertThat(held).filteredOn(buffer -> buffer.alloc() == share).hasSize(own);
         assertThat(held.stream().map(ByteBuf::readInt)).doesNotHaveDuplicates();
         held.forEach(ByteBuf::release);
     }
