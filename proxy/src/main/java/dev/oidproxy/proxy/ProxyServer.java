@@ -187,7 +187,7 @@ public final class ProxyServer implements AutoCloseable {
         if (fleet == null || port == 0) {
             discovery.start();
         } else {
-            PortAgreement agreement = new PortAgreement(new SharedPorts(fleet.database(), port), topology, discovery);
+            PortAgreement agreement = new PortAgreement(new SharedPorts(fleet.store(), port), topology, discovery);
             stops.push(agreement::close);
             agreement.start(upstream);
         }

@@ -46,10 +46,14 @@ final class FleetSide {
         return view.bound(gate);
     }
 
-    /** Bounds are whole seconds, so as a rule only one reading in a second can move them. */
+    /**
+     * Bounds are whole seconds, so as a rule only one reading in a second can move them. But others tell only of their
+     * latest transactions, so the end of one of ours must not be waited for long.
+     */
     boolean needsNews(Standing own) {
         reads.values().removeIf(read -> own.time() - read.time() >= READERS_RETURN_WITHIN);
         return !late.isEmpty()
+                || (!reads.values().isEmpty() && own.holds().stream().anyMatch(hold -> hold.session() != null))
                 || reads.values().size() == MOST_GATES_READ
                 || reads.values().stream().anyMatch(read -> view.mayRise(read.gate(), own));
     }

@@ -14,6 +14,7 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -146,7 +147,10 @@ final class Gate {
     }
 
     void restore(Lag lag, long now) {
-        lags.put(Math.min(lag.millis(), maxHold), new Slow(Math.min(lag.until(), now + maxHold), lag.writer()));
+        lags.merge(
+                Math.min(lag.millis(), maxHold),
+                new Slow(Math.min(lag.until(), now + maxHold), lag.writer()),
+                BinaryOperator.maxBy(Comparator.comparingLong(Slow::until)));
     }
 
     void announce(long second, long now) {

@@ -82,7 +82,7 @@ final class StandingBuilder {
                         .sorted(Comparator.comparingLong(Lag::millis).reversed())
                         .toList(),
                 1,
-                lag -> Lag.class,
+                lag -> Standing.EVERY_GATE,
                 (one, milder) -> new Lag(
                         Standing.EVERY_GATE, one.millis(), Math.max(one.until(), milder.until()), one.writer()));
     }

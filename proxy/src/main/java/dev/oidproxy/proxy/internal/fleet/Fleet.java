@@ -271,7 +271,7 @@ public final class Fleet implements AutoCloseable {
     }
 
     /** Its writes wait for a majority, and its commands give up after a few seconds. */
-    public Store database() {
+    public Store store() {
         return store;
     }
 

@@ -267,6 +267,18 @@ class StandingTest {
     }
 
     @Test
+    void aFoldedLagDoesNotShortenANamedOne() {
+        StandingBuilder earlier = new StandingBuilder();
+        earlier.lags.add(new Standing.Lag(NS, 20_000, 1_100_000, null));
+        earlier.lags.add(new Standing.Lag(Standing.EVERY_GATE, 20_000, 1_010_000, null));
+        Fence next = fence(false);
+        next.resume(earlier.build(1_000_000, 999, false, 0, SETTINGS), 0);
+
+        second = 1050;
+        assertThat(next.bound(NS, false)).isEqualTo(1030);
+    }
+
+    @Test
     void aWriteThatAStoppedMemberLeftInFlightHoldsForTheGrace() {
         writer.arrived(command(NS, Kind.SUPPLIED, Oid.of(1000, 1, 1)), null, null);
         FleetMember stopped = told(writer, true, true);
