@@ -27,7 +27,7 @@ final class LeftOut {
         }
     }
 
-    /** Moves the text on to just before the next line that is read, and returns how many it has passed; 0 if it ends first. */
+    /** Moves to just before the next line that is read. Returns how many it has passed; 0 if the text ends first. */
     int pass(Lines text) throws IOException {
         if (text.number() >= lines.length()) {
             return 0;

@@ -140,7 +140,7 @@ final class LogWriter {
         if (failing) {
             try {
                 resume();
-            } catch (IOException e) {
+            } catch (IOException | RuntimeException e) {
                 LOG.debug("The audit log still cannot be written", e);
             }
         }
@@ -162,23 +162,24 @@ final class LogWriter {
     }
 
     private void append(Event event, Tally dropped) {
-        if (event instanceof Event.Server server) {
-            servers.put(server.address(), server);
-        }
-        if (failing) {
-            buffered.add(event);
-            lose(buffered);
-            return;
-        }
         try {
-            encoder.encode(event);
+            if (!failing) {
+                encoder.encode(event);
+            }
         } catch (RuntimeException e) {
             LOG.error("An unexpected error in the audit log. One record is LOST; the gap will be recorded.", e);
             dropped.add(event);
             lost.incrementAndGet();
             return;
         }
+        if (event instanceof Event.Server server) {
+            servers.put(server.address(), server);
+        }
         buffered.add(event);
+        if (failing) {
+            lose(buffered);
+            return;
+        }
         // Finished files stay open until they are synced, and must not pile up behind a sync that hangs.
         if (file.size() + buffer.size() >= rotateAt && !syncer.rounds.stalled()) {
             try {

@@ -21,7 +21,7 @@ final class Sealer {
     private final @Nullable PrivateKey key;
     private final String keyField;
 
-    /** Lines that are written and not yet in the chain. Hashing one line costs mostly the fetching of the code. */
+    /** Lines that are written and not yet in the chain. Hashing many at once costs far less than each alone. */
     private final ByteBuffer unhashed = ByteBuffer.allocate(16 * 1024);
 
     private Chain chain = new Chain();
