@@ -10,9 +10,7 @@ import dev.oidproxy.lab.server.ServerProcess;
 import dev.oidproxy.lab.server.Workspace;
 import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +58,7 @@ public final class FenceBenchmark implements Callable<Integer> {
             List<Hop> hops = new ArrayList<>(List.of(off, on));
             if (otherJar != null) {
                 // They end with the workspace.
-                String launcher = launcherOf(otherJar, workspace);
+                String launcher = Hop.launcherOf(otherJar, workspace);
                 hops.add(Hop.serve("other jar, fence off", launcher, server, workspace));
                 hops.add(Hop.serve("other jar, fence on", launcher, server, workspace, FENCE));
             }
@@ -69,14 +67,6 @@ public final class FenceBenchmark implements Callable<Integer> {
             printPaging(paging, off, on);
         }
         return 0;
-    }
-
-    /** Outside a checkout the launcher runs the jar beside it, so both jars get the same JVM options. */
-    private static String launcherOf(Path jar, Workspace workspace) throws IOException {
-        Path home = workspace.directory();
-        Files.copy(jar, home.resolve("oidproxy.jar"));
-        return Files.copy(Path.of(ProxyProcess.LAUNCHER), home.resolve("oidproxy"), StandardCopyOption.COPY_ATTRIBUTES)
-                .toString();
     }
 
     private void printPaging(Paging paging, Hop off, Hop on)

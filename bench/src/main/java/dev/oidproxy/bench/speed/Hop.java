@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +61,14 @@ record Hop(String name, int port, @Nullable Process process) implements AutoClos
                 "--audit-dir=" + workspace.directory().resolve(name + " audit")));
         command.addAll(List.of(flags));
         return start(name, port, command, workspace);
+    }
+
+    /** Outside a checkout the launcher runs the jar beside it, so both jars get the same JVM options. */
+    static String launcherOf(Path jar, Workspace workspace) throws IOException {
+        Path home = workspace.directory();
+        Files.copy(jar, home.resolve("oidproxy.jar"));
+        return Files.copy(Path.of(ProxyProcess.LAUNCHER), home.resolve("oidproxy"), StandardCopyOption.COPY_ATTRIBUTES)
+                .toString();
     }
 
     static Hop relay(ServerProcess server, Workspace workspace, List<String> jvmOptions)

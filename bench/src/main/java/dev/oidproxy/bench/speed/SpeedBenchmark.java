@@ -6,10 +6,12 @@ import dev.oidproxy.lab.server.ServerProcess;
 import dev.oidproxy.lab.server.Workspace;
 import dev.oidproxy.lab.wire.RawConnection;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.runner.RunnerException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -32,6 +34,10 @@ public final class SpeedBenchmark implements Callable<Integer> {
             description =
                     "Only the parts whose name holds this text, such as single, slow, neighbours, memory, start, codec or path.")
     String only = "";
+
+    @Option(names = "--other", paramLabel = "JAR", description = "Have this oidproxy.jar take turns too.")
+    @Nullable
+    Path otherJar;
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new SpeedBenchmark()).execute(arguments));
@@ -62,7 +68,11 @@ public final class SpeedBenchmark implements Callable<Integer> {
                     .filter(work -> work.name().contains(only))
                     .toList();
             if (!chosen.isEmpty()) {
-                new SideBySide(load, Hop.direct(server), haproxy, relay, oidproxy)
+                // It ends with the workspace.
+                List<Hop> others = otherJar == null
+                        ? List.of()
+                        : List.of(Hop.serve("other jar", Hop.launcherOf(otherJar, workspace), server, workspace));
+                new SideBySide(load, Hop.direct(server), haproxy, relay, oidproxy, others)
                         .print(chosen, rounds, Duration.ofMillis((long) (seconds * 1000)));
             }
             if ("slow log".contains(only)) {
