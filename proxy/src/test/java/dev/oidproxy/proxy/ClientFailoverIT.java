@@ -3,27 +3,38 @@ package dev.oidproxy.proxy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoClient;
-import com.mongodb.client.MongoClients;
 import com.mongodb.client.model.Sorts;
+import dev.oidproxy.lab.server.Certificates;
 import dev.oidproxy.lab.server.ReplicaSet;
 import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.server.TestServers;
+import dev.oidproxy.lab.wire.Endpoint;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A driver, HAProxy as it is shipped, and a fleet of three proxies that each have another member as their seed. */
 @Tag("clusters")
+@ParameterizedClass(name = "with TLS and logins: {0}")
+@ValueSource(booleans = {false, true})
 class ClientFailoverIT extends ProxyFixture {
-    @AutoClose
     private static ReplicaSet set;
+
+    @Parameter
+    boolean secured;
 
     private final int first = Uris.freePorts(Haproxy.PORTS + 1);
     private final int admin = first + Haproxy.PORTS;
@@ -32,9 +43,16 @@ class ClientFailoverIT extends ProxyFixture {
     private Haproxy haproxy;
     private MongoClient client;
 
-    @BeforeAll
-    static void startSet() {
-        set = ReplicaSet.startSteady(List.of("{}", "{}", "{}"), ServerOptions.forTests());
+    @BeforeParameterizedClassInvocation
+    static void startSet(boolean secured) {
+        ServerOptions plain = ServerOptions.forTests();
+        set = ReplicaSet.startSteady(
+                List.of("{}", "{}", "{}"), secured ? plain.withAuth().withTls(Certificates.shared()) : plain);
+    }
+
+    @AfterParameterizedClassInvocation
+    static void stopSet() {
+        set.close();
     }
 
     @BeforeEach
@@ -44,18 +62,32 @@ class ClientFailoverIT extends ProxyFixture {
         }
         haproxy = closing(new Haproxy(first, admin));
         IntStream.range(0, proxies.length).forEach(haproxy::awaitUp);
-        client = closing(MongoClients.create(proxies[0].uri()));
+        String uri = proxies[0].uri();
+        client = closing(Endpoint.of(secured ? trusting(Uris.asRoot(uri)) : uri).driver());
     }
 
     private void startProxy(int i) throws IOException {
-        String[] settings = {
-            "fleet", "mongodb://" + String.join(",", set.addresses()) + "/" + store,
-            "listen", Haproxy.host(i) + ":" + first,
-            "admin", Haproxy.host(i) + ":" + admin,
-            "advertise", "127.0.0.1",
-            "proxy-protocol-from", "127.0.0.1"
-        };
-        proxies[i] = closing(TestProxy.start(set.members().get(i).uri(), audit.resolve("proxy" + i), settings));
+        String members = String.join(",", set.addresses()) + "/" + store;
+        String upstream = set.members().get(i).anonymousUri();
+        List<String> settings = new ArrayList<>();
+        Collections.addAll(settings, "listen", Haproxy.host(i) + ":" + first, "admin", Haproxy.host(i) + ":" + admin);
+        Collections.addAll(settings, "advertise", "127.0.0.1", "proxy-protocol-from", "127.0.0.1");
+        if (secured) {
+            Path password = Files.writeString(audit.resolve("password"), ServerOptions.PASSWORD);
+            String fleet = "mongodb://" + ServerOptions.USER + "@" + members + "?authSource=admin&tls=true";
+            Collections.addAll(settings, "fleet", trusting(fleet), "fleet-password-file", password.toString());
+            Collections.addAll(
+                    settings,
+                    "tls-certificate-key-file",
+                    Certificates.shared().server().toString());
+        } else {
+            Collections.addAll(settings, "fleet", "mongodb://" + members);
+        }
+        proxies[i] = closing(TestProxy.start(upstream, audit.resolve("proxy" + i), settings.toArray(String[]::new)));
+    }
+
+    private static String trusting(String uri) {
+        return Uris.with(uri, "tlsCAFile=" + Certificates.shared().authority());
     }
 
     private int writesThrough(int proxy) {
