@@ -29,6 +29,10 @@ public final class AuditLog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
 
     private static final long TICK_MILLIS = 100;
+
+    /** Looking after the file at every tick would be a few percent of a proxy's CPU at a few hundred writes a second. */
+    private static final int TICKS_PER_LOOK = 3;
+
     private static final long APPEND_AHEAD_BYTES = 1 << 20;
 
     /** The disk counts as quick once so many writes in a row have each taken less than {@link #QUICK_NANOS}. */
@@ -56,6 +60,9 @@ public final class AuditLog implements AutoCloseable {
     private final Runnable tidySoon = coalesced(tidyThread, this::tidy);
     private final AtomicBoolean closing = new AtomicBoolean();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+    // Only the writing thread counts them.
+    private long ticks;
 
     // Under the lock.
     private int quickWrites;
@@ -123,7 +130,7 @@ public final class AuditLog implements AutoCloseable {
                             + "); mend that, or choose another directory with --audit-dir",
                     e);
         }
-        every(TICK_MILLIS, log.writeThread, log::attend);
+        every(TICK_MILLIS, log.writeThread, log::tick);
         every(1000, log.syncThread, log.syncer::sync);
         every(10_000, log.tidyThread, log::tidy);
         log.watchLater();
@@ -274,6 +281,14 @@ public final class AuditLog implements AutoCloseable {
             quickWrites = nanos < QUICK_NANOS ? Math.min(quickWrites + 1, QUICK_WRITES) : 0;
         } finally {
             writing.unlock();
+        }
+    }
+
+    private void tick() {
+        if (++ticks % TICKS_PER_LOOK == 0) {
+            attend();
+        } else if (backlog.waitingBytes() > 0 || writes.isAwaited()) {
+            write();
         }
     }
 
