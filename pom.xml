@@ -32,9 +32,9 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Test JVMs are short-lived, so the optimising compiler costs more than it gains. -->
     <!-- Most tests wait for servers, so two at a time take little more than half as long. -->
     <forkCount>2</forkCount>
+    <!-- Test JVMs are short-lived, so the optimising compiler costs more than it gains. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dio.netty.leakDetection.level=paranoid -Dio.netty.leakDetection.acquireAndReleaseOnly=true</argLine>
     <!-- A test with one of these tags runs only under the profile of the same name. -->
     <without.clusters>clusters</without.clusters>

@@ -8,9 +8,9 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The few buffers that one event loop uses again and again: 2.2 MB, or less so that all loops have at most 9 MB. The last one given back is the next one
- * taken, so it is likely to be in the processor's cache, and it needs no clearing. Only buffers that cannot grow come
- * from here, and only while one is free; Netty's allocator serves the rest.
+ * The few buffers that one event loop uses again and again: 2.2 MB, or less so that all loops have at most 9 MB.
+ * The last one given back is the next one taken, so it is likely to be in the processor's cache, and it needs no
+ * clearing. Only buffers that cannot grow come from here, and only while one is free; Netty's allocator serves the rest.
  */
 final class Buffers extends AbstractByteBufAllocator {
     static final int SMALL = 2 << 10;
