@@ -43,6 +43,8 @@ audit-file-size: 64MB
 audit-on-failure: serve
 # A write or a sync that hangs for this long counts as a failure.
 audit-timeout: 5s
+# Where a busy proxy's records wait to be written: "auto", "off", or a directory in memory that outlives the proxy.
+audit-spool: auto
 # Pack finished files as *.jsonl.zst.
 audit-compress: false
 audit-users: false

@@ -29,6 +29,7 @@ public enum Setting {
     AUDIT_RETAIN_AGE("DURATION", null, "Delete log files that were last written longer ago than this."),
     AUDIT_ON_FAILURE("serve|refuse", "serve", "What to do with writes while the log cannot be written."),
     AUDIT_TIMEOUT("DURATION", "5s", "How long a write or a sync of the log may hang before the log counts as failing."),
+    AUDIT_SPOOL("auto|off|DIR", "auto", "A directory in memory, where a busy proxy's records wait to be written."),
     AUDIT_COMPRESS("Pack finished log files with zstd, as *.jsonl.zst."),
     AUDIT_USERS("Record the database user of each successful login."),
     AUDIT_NS(Shape.LIST, "DB.COLLECTION", null, "Log only these namespaces; * stands for any text."),

@@ -78,7 +78,36 @@ public record Settings(
             boolean users,
             List<String> namespaces,
             boolean compress,
-            Duration timeout) {
+            Duration timeout,
+            Spool spool) {
+        /** With the spool at its default. */
+        public Audit(
+                Path directory,
+                Sync sync,
+                long fileSize,
+                @Nullable Long retainSize,
+                @Nullable Duration retainAge,
+                OnFailure onFailure,
+                @Nullable Path signingKey,
+                boolean users,
+                List<String> namespaces,
+                boolean compress,
+                Duration timeout) {
+            this(
+                    directory,
+                    sync,
+                    fileSize,
+                    retainSize,
+                    retainAge,
+                    onFailure,
+                    signingKey,
+                    users,
+                    namespaces,
+                    compress,
+                    timeout,
+                    new Spool.Auto());
+        }
+
         /** With the later options at their defaults. */
         public Audit(
                 Path directory,
@@ -100,6 +129,16 @@ public record Settings(
                     false,
                     Values.positiveDuration(Objects.requireNonNull(Setting.AUDIT_TIMEOUT.defaultValue())));
         }
+    }
+
+    /** Where the records of a busy proxy wait for the next write of the log. */
+    public sealed interface Spool {
+        /** In the machine's shared memory, if that is sure to outlive the proxy; else nowhere. */
+        record Auto() implements Spool {}
+
+        record Off() implements Spool {}
+
+        record In(Path directory) implements Spool {}
     }
 
     /**

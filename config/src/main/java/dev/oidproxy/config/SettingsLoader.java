@@ -103,7 +103,8 @@ public final class SettingsLoader {
                 value(Setting.AUDIT_USERS, Values::truth),
                 namespaces(Setting.AUDIT_NS),
                 value(Setting.AUDIT_COMPRESS, Values::truth),
-                value(Setting.AUDIT_TIMEOUT, Values::positiveDuration));
+                value(Setting.AUDIT_TIMEOUT, Values::positiveDuration),
+                value(Setting.AUDIT_SPOOL, Values::spool));
     }
 
     private Settings.Security security() {

@@ -141,6 +141,15 @@ public final class Values {
         }
     }
 
+    static Settings.Spool spool(String text) {
+        // Some tools that write YAML turn off into false.
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "auto" -> new Settings.Spool.Auto();
+            case "off", "false" -> new Settings.Spool.Off();
+            default -> new Settings.Spool.In(path(text));
+        };
+    }
+
     /** A member renews its lease three times a second, so a shorter one would lapse on any busy machine. */
     static Duration lease(String text) {
         Duration lease = duration(text);

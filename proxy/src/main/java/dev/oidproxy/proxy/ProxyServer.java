@@ -249,7 +249,8 @@ public final class ProxyServer implements AutoCloseable {
                 audit.retainSize(),
                 audit.retainAge(),
                 audit.compress(),
-                audit.timeout());
+                audit.timeout(),
+                SpoolDirectory.of(audit));
         Path key = audit.signingKey();
         AuditLog opened = AuditLog.open(
                 options, start, clock, key == null ? null : SealKeys.signingKey("audit-signing-key", key));

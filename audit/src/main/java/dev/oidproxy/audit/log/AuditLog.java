@@ -1,6 +1,7 @@
 package dev.oidproxy.audit.log;
 
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -11,9 +12,6 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
@@ -47,17 +45,18 @@ public final class AuditLog implements AutoCloseable {
     private final Rounds writes = new Rounds();
     private final Syncer syncer;
     private final LogWriter writer;
+    private final Spooling spooling;
 
     /** Held by whoever uses the writer. */
     private final ReentrantLock writing = new ReentrantLock();
 
-    private final ScheduledExecutorService writeThread = thread("audit-write");
-    private final ScheduledExecutorService syncThread = thread("audit-sync");
-    private final ScheduledExecutorService tidyThread = thread("audit-tidy");
-    private final ScheduledExecutorService watchThread = thread("audit-watch");
-    private final Runnable writeSoon = coalesced(writeThread, this::write);
-    private final Runnable syncSoon = coalesced(syncThread, this::syncForWaiters);
-    private final Runnable tidySoon = coalesced(tidyThread, this::tidy);
+    private final LogThread writeThread = new LogThread("audit-write");
+    private final LogThread syncThread = new LogThread("audit-sync");
+    private final LogThread tidyThread = new LogThread("audit-tidy");
+    private final LogThread watchThread = new LogThread("audit-watch");
+    private final Runnable writeSoon = writeThread.coalesced(this::write);
+    private final Runnable syncSoon = syncThread.coalesced(this::syncForWaiters);
+    private final Runnable tidySoon = tidyThread.coalesced(this::tidy);
     private final AtomicBoolean closing = new AtomicBoolean();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
@@ -74,6 +73,7 @@ public final class AuditLog implements AutoCloseable {
      * @param retainAge how long a file is kept after its last write; null for ever
      * @param compress whether finished files are packed with zstd
      * @param timeout how long a write or a sync may take before the log counts as failing
+     * @param spool a directory in memory that outlives the process, for {@link #spool}; null for none
      */
     public record Options(
             Path directory,
@@ -81,7 +81,19 @@ public final class AuditLog implements AutoCloseable {
             @Nullable Long retainSize,
             @Nullable Duration retainAge,
             boolean compress,
-            Duration timeout) {
+            Duration timeout,
+            @Nullable Path spool) {
+        /** With no spool. */
+        public Options(
+                Path directory,
+                long fileSize,
+                @Nullable Long retainSize,
+                @Nullable Duration retainAge,
+                boolean compress,
+                Duration timeout) {
+            this(directory, fileSize, retainSize, retainAge, compress, timeout, null);
+        }
+
         /** Packs nothing, and gives the disk a minute. */
         public Options(Path directory, long fileSize, @Nullable Long retainSize, @Nullable Duration retainAge) {
             this(directory, fileSize, retainSize, retainAge, false, Duration.ofMinutes(1));
@@ -100,6 +112,7 @@ public final class AuditLog implements AutoCloseable {
         files = ProcessFiles.create(options.directory(), start);
         syncer = new Syncer(files, start.time(), clock);
         writer = new LogWriter(files, opener, syncer, options.fileSize(), start, clock, signingKey);
+        spooling = new Spooling(options.spool(), files.spoolLink(), backlog, writeSoon);
     }
 
     /** Creates the directory if need be, and writes the start record. */
@@ -130,11 +143,11 @@ public final class AuditLog implements AutoCloseable {
                             + "); mend that, or choose another directory with --audit-dir",
                     e);
         }
-        every(TICK_MILLIS, log.writeThread, log::tick);
-        every(1000, log.syncThread, log.syncer::sync);
-        every(10_000, log.tidyThread, log::tidy);
+        log.writeThread.every(TICK_MILLIS, log::tick);
+        log.syncThread.every(1000, log.syncer::sync);
+        log.tidyThread.every(10_000, log::tidy);
         log.watchLater();
-        every(10_000, log.watchThread, log::complainIfFailing);
+        log.watchThread.every(10_000, log::complainIfFailing);
         log.tidySoon.run();
         return log;
     }
@@ -148,6 +161,14 @@ public final class AuditLog implements AutoCloseable {
             throw new IllegalArgumentException("the log writes its own start records");
         }
         backlog.add(event, writes.stalled());
+    }
+
+    /**
+     * As {@link #offer}, and the event outlives the process at once, so its reply need not wait. That works only for an
+     * ordinary write, and while the log is busy and well. If it returns false, it has done nothing.
+     */
+    public boolean spool(Event event) {
+        return event instanceof Event.Write write && spooling.offer(write);
     }
 
     /** As {@link #offer}, for a caller that would rather wait for the disk than outrun it. */
@@ -238,8 +259,8 @@ public final class AuditLog implements AutoCloseable {
             return;
         }
         backlog.close();
-        CompletableFuture<Void> synced = CompletableFuture.runAsync(() -> writeAnd(writer::end), writeThread)
-                .thenRunAsync(syncer::sync, syncThread);
+        CompletableFuture<Void> synced =
+                CompletableFuture.runAsync(this::end, writeThread).thenRunAsync(syncer::sync, syncThread);
         synced.thenRunAsync(this::leave, tidyThread).whenComplete((done, failure) -> stop(failure));
         closed.completeOnTimeout(null, options.timeout().toMillis(), TimeUnit.MILLISECONDS)
                 .join();
@@ -251,6 +272,10 @@ public final class AuditLog implements AutoCloseable {
                     options.directory(),
                     lostRecords() + backlog.unwritten());
         }
+    }
+
+    private void end() {
+        writeAnd(writer::end, spooling::end);
     }
 
     private void leave() {
@@ -266,9 +291,9 @@ public final class AuditLog implements AutoCloseable {
         if (failure != null) {
             LOG.error("An unexpected error while ending the audit log", failure);
         }
-        List.of(writeThread, syncThread, tidyThread).forEach(ScheduledExecutorService::shutdown);
+        List.of(writeThread, syncThread, tidyThread).forEach(LogThread::stop);
         // Its next look would keep it alive.
-        watchThread.shutdownNow();
+        watchThread.stopNow();
         writes.close();
         syncer.rounds.close();
         closed.complete(null);
@@ -277,11 +302,15 @@ public final class AuditLog implements AutoCloseable {
     private void write() {
         writing.lock();
         try {
-            long nanos = writes.run(() -> writer.write(backlog, writes::progressed));
+            long nanos = writes.run(() -> spooling.freeAfter(writer, this::writeBacklog));
             quickWrites = nanos < QUICK_NANOS ? Math.min(quickWrites + 1, QUICK_WRITES) : 0;
         } finally {
             writing.unlock();
         }
+    }
+
+    private void writeBacklog() {
+        writer.write(backlog, writes::progressed);
     }
 
     private void tick() {
@@ -293,8 +322,9 @@ public final class AuditLog implements AutoCloseable {
     }
 
     private void attend() {
-        writeAnd(() -> {
-            writer.attend();
+        long now = Micros.of(clock.instant());
+        writeAnd(writer::attend, () -> {
+            spooling.look(now, writer.place(), healthy() && writer.mayEndUnsealedAt(now + Spooling.TRUST));
             if (tidiedAtFile != writer.fileNumber()) {
                 tidiedAtFile = writer.fileNumber();
                 tidySoon.run();
@@ -302,12 +332,16 @@ public final class AuditLog implements AutoCloseable {
         });
     }
 
-    private void writeAnd(Runnable more) {
+    /** One round: the backlog, more work on the file, and what must wait until the spool is freed. */
+    private void writeAnd(Runnable more, Runnable last) {
         writing.lock();
         try {
             writes.run(() -> {
-                writer.write(backlog, writes::progressed);
-                more.run();
+                spooling.freeAfter(writer, () -> {
+                    writeBacklog();
+                    more.run();
+                });
+                last.run();
             });
         } finally {
             writing.unlock();
@@ -325,6 +359,11 @@ public final class AuditLog implements AutoCloseable {
     }
 
     private void tidy(int openFile) {
+        try {
+            SpoolDrain.all(options.directory());
+        } catch (IOException | UncheckedIOException e) {
+            LOG.warn("Cannot look for the spools of killed proxies in {}: {}", options.directory(), reason(e));
+        }
         try {
             if (options.compress()) {
                 new Packer(files).packBefore(openFile);
@@ -355,13 +394,13 @@ public final class AuditLog implements AutoCloseable {
     /** Sleeps until a write or a sync could be overdue. */
     private void watchLater() {
         long nanos = Math.min(writes.safeFor(options.timeout()), syncer.rounds.safeFor(options.timeout()));
-        watchThread.schedule(
-                () -> {
-                    runLogged(this::watch);
-                    watchLater();
-                },
-                Math.max(nanos, QUICK_NANOS),
-                TimeUnit.NANOSECONDS);
+        watchThread.afterNanos(Math.max(nanos, QUICK_NANOS), () -> {
+            try {
+                watch();
+            } finally {
+                watchLater();
+            }
+        });
     }
 
     private void complainIfFailing() {
@@ -370,44 +409,6 @@ public final class AuditLog implements AutoCloseable {
                     "The audit log in {} still cannot be written; {} records are LOST so far.",
                     options.directory(),
                     lostRecords());
-        }
-    }
-
-    /** Once it is shut down, tasks are ignored. */
-    private static ScheduledExecutorService thread(String name) {
-        return new ScheduledThreadPoolExecutor(
-                1,
-                task -> {
-                    Thread daemon = new Thread(task, name);
-                    daemon.setDaemon(true);
-                    return daemon;
-                },
-                new ThreadPoolExecutor.DiscardPolicy());
-    }
-
-    private static void every(long millis, ScheduledExecutorService thread, Runnable task) {
-        thread.scheduleWithFixedDelay(() -> runLogged(task), millis, millis, TimeUnit.MILLISECONDS);
-    }
-
-    /** Has the thread run the task, unless it is about to anyway. */
-    private static Runnable coalesced(ScheduledExecutorService thread, Runnable task) {
-        AtomicBoolean queued = new AtomicBoolean();
-        return () -> {
-            if (queued.compareAndSet(false, true)) {
-                thread.execute(() -> {
-                    queued.set(false);
-                    runLogged(task);
-                });
-            }
-        };
-    }
-
-    /** An executor would swallow the exception, and never repeat the task. */
-    private static void runLogged(Runnable task) {
-        try {
-            task.run();
-        } catch (RuntimeException e) {
-            LOG.error("An unexpected error in the audit log", e);
         }
     }
 

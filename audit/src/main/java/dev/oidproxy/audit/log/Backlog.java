@@ -17,8 +17,12 @@ final class Backlog {
     private static final int EVENT_BYTES = 256;
     private static final int RUN_BYTES = 80;
 
+    /** @param spooled how many of them, from the first, are in the spool too */
+    record Batch(List<Event> events, int spooled) {}
+
     private final Tally dropped = new Tally();
     private List<Event> events = new ArrayList<>();
+    private int spooled;
     private long waitingBytes;
     private long takenBytes;
     private long takenRecords;
@@ -43,12 +47,24 @@ final class Backlog {
         }
     }
 
+    /** Refuses while an event waits that is not in the spool, so that the spool continues the file without a hole. */
+    synchronized boolean addSpooled(Event.Write write, Spool spool) {
+        if (closed || overflowing || spooled < events.size() || !spool.put(write)) {
+            return false;
+        }
+        events.add(write);
+        spooled++;
+        waitingBytes += bytesOf(write);
+        return true;
+    }
+
     /** The events count against the limit until {@link #release}. Those dropped after them are added to the tally. */
-    synchronized List<Event> take(Tally missing) {
-        List<Event> taken = events;
+    synchronized Batch take(Tally missing) {
+        Batch taken = new Batch(events, spooled);
         events = new ArrayList<>(2);
+        spooled = 0;
         takenBytes = waitingBytes;
-        takenRecords = taken.size();
+        takenRecords = taken.events().size();
         waitingBytes = 0;
         dropped.moveTo(missing);
         overflowing = false;

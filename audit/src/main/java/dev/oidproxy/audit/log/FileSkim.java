@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.log;
 
+import static dev.oidproxy.audit.log.LeftOut.BLOCK_LINES;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.oidproxy.audit.Event;
@@ -11,7 +12,6 @@ import dev.oidproxy.audit.internal.focus.Focus;
 import dev.oidproxy.audit.log.LineDecoder.BadLine;
 import dev.oidproxy.audit.log.LineDecoder.Line;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -22,12 +22,10 @@ import org.jspecify.annotations.Nullable;
  * record, its number follows the one before, and the seal after it holds. So leaving it out hides no damage.
  */
 final class FileSkim {
-    private static final int BLOCK_LINES = LeftOut.BLOCK_LINES;
     private static final int WRITERS = 4096;
 
     final LeftOut leftOut = new LeftOut();
 
-    private final BitSet omitted = leftOut.lines;
     private final Skim skim;
     private final String proxy;
     private final long firstNumber;
@@ -62,7 +60,7 @@ final class FileSkim {
     void keep(Predicate<Block> needed) {
         for (int i = 0; i < blocks.size(); i++) {
             if (!blocks.get(i).isEmpty() && needed.test(blocks.get(i))) {
-                omitted.clear(i * BLOCK_LINES, (i + 1) * BLOCK_LINES);
+                leftOut.lines.clear(i * BLOCK_LINES, (i + 1) * BLOCK_LINES);
             }
         }
     }
@@ -70,7 +68,7 @@ final class FileSkim {
     /** What is needed only while the file is being read. */
     final class Pass {
         private final LineDecoder decoder = new LineDecoder();
-        private final Focus.Lookout lookout = skim.focus.lookout(omitted::clear);
+        private final Focus.Lookout lookout = skim.focus.lookout(leftOut.lines::clear);
         private final Event.@Nullable Write[] firstWrites = new Event.Write[WRITERS];
         private Chain chain = new Chain();
         private int lastLine;
@@ -137,8 +135,8 @@ final class FileSkim {
 
         /** Damage, and a record that is no request, take their time and their place from these two. */
         private void keepLatest() {
-            omitted.clear(lastLine);
-            omitted.clear(highestLine);
+            leftOut.lines.clear(lastLine);
+            leftOut.lines.clear(highestLine);
         }
 
         private void noteOrder(int line, Timing request) {
@@ -161,7 +159,7 @@ final class FileSkim {
                     skim.unsettledAt(write.time());
                 }
             } else if (!isFirstOfItsKind(write) && follows) {
-                omitted.set(line);
+                leftOut.lines.set(line);
                 blocks.get(line / BLOCK_LINES).add(write);
             }
         }
@@ -215,7 +213,7 @@ final class FileSkim {
         }
 
         private void keepStretch() {
-            omitted.clear(stretchStart, Math.max(stretchStart, omitted.length()));
+            leftOut.lines.clear(stretchStart, Math.max(stretchStart, leftOut.lines.length()));
         }
     }
 

@@ -32,8 +32,14 @@ final class LineEncoder {
     private long firstReply = NO_REPLY;
 
     LineEncoder(JsonBuffer json, Event.Start start) {
+        this(json, start, 0);
+    }
+
+    /** Goes on after so many lines. */
+    LineEncoder(JsonBuffer json, Event.Start start, long lines) {
         this.json = json;
         this.start = start;
+        this.lines = lines;
     }
 
     /** The number of the last line. */
@@ -70,6 +76,11 @@ final class LineEncoder {
         lastSeal = lines;
         unsealed = false;
         firstReply = NO_REPLY;
+    }
+
+    /** Whether a request that is answered at this time could follow with no seal before it. */
+    boolean needsNoSealAt(long replied) {
+        return firstReply == NO_REPLY || Math.abs(replied - firstReply) <= MAX_STRETCH;
     }
 
     /** Seals if the last seal is a second old, or the clock has gone back by as much. */
@@ -227,7 +238,7 @@ final class LineEncoder {
 
     private JsonBuffer request(String type, Event.Request request) {
         Timing timing = request.timing();
-        if (firstReply != NO_REPLY && Math.abs(timing.replied() - firstReply) > MAX_STRETCH) {
+        if (!needsNoSealAt(timing.replied())) {
             // A reply's time may lie far back, behind a slow disk, so it does not set the timer.
             addSeal(timing.replied());
         }

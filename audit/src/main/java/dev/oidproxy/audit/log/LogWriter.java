@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.PrivateKey;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,6 +43,9 @@ final class LogWriter {
     private final Tally buffered = new Tally();
     private final Tally unchecked = new Tally();
     private final Tally missing = new Tally();
+
+    /** Those that the spool has and no file yet. Their writes have been answered, so a failure only delays them. */
+    private final List<Event> owed = new ArrayList<>();
 
     private Closeable lock;
     private LogFile file;
@@ -92,6 +97,15 @@ final class LogWriter {
         return fileNumber;
     }
 
+    Spool.Place place() {
+        return new Spool.Place(fileNumber, writtenLines);
+    }
+
+    /** Whether a reader would take it for natural if the log ended, unsealed, with a reply at this time. */
+    boolean mayEndUnsealedAt(long replied) {
+        return encoder.needsNoSealAt(replied);
+    }
+
     /** @param progress is told of each piece of a long backlog that the disk has taken */
     void write(Backlog backlog, Runnable progress) {
         if (ended) {
@@ -99,9 +113,10 @@ final class LogWriter {
         }
         Tally dropped = new Tally();
         try {
-            for (Event event : backlog.take(dropped)) {
+            Backlog.Batch batch = backlog.take(dropped);
+            for (int i = 0; i < batch.events().size(); i++) {
                 long written = writtenLines;
-                append(event, dropped);
+                append(batch.events().get(i), i < batch.spooled(), dropped);
                 if (writtenLines != written) {
                     progress.run();
                 }
@@ -161,7 +176,7 @@ final class LogWriter {
         lock.close();
     }
 
-    private void append(Event event, Tally dropped) {
+    private void append(Event event, boolean spooled, Tally dropped) {
         try {
             if (!failing) {
                 encoder.encode(event);
@@ -175,7 +190,11 @@ final class LogWriter {
         if (event instanceof Event.Server server) {
             servers.put(server.address(), server);
         }
-        buffered.add(event);
+        if (spooled) {
+            owed.add(event);
+        } else {
+            buffered.add(event);
+        }
         if (failing) {
             lose(buffered);
             return;
@@ -203,6 +222,8 @@ final class LogWriter {
         if (buffer.size() > 0) {
             try {
                 writeTo(file);
+                owed.forEach(unchecked::add);
+                owed.clear();
             } catch (IOException | RuntimeException e) {
                 fail(e, now());
             }
@@ -273,6 +294,8 @@ final class LogWriter {
                 "The audit log is being written again. It lacks {} records with {} documents.",
                 gap.records(),
                 gap.documents());
+        owed.forEach(encoder::encode);
+        flush();
     }
 
     private void rotate() {

@@ -27,6 +27,9 @@ final class ProcessCursor implements Closeable {
     private final ArrivalOrder order = new ArrivalOrder(0, ready::add);
     private final Map<LogInput, Tally> missing = new LinkedHashMap<>();
 
+    /** The spool's writes that no line has had so far. */
+    private final Map<Long, Event.Write> onlySpooled;
+
     private @Nullable Tally unknown;
     private boolean started;
     private boolean ended;
@@ -50,6 +53,8 @@ final class ProcessCursor implements Closeable {
         this.sealCheck = seals.of(process.proxy(), damage);
         this.lines = new ProcessLines(process, bad);
         process.badLines().files().forEach(bad::add);
+        Spooled spooled = process.spooled();
+        this.onlySpooled = spooled == null ? Map.of() : spooled.bySeq();
     }
 
     String proxy() {
@@ -134,6 +139,9 @@ final class ProcessCursor implements Closeable {
             unknown = unknown == null ? one : unknown.plus(one);
         }
         Event event = line.event();
+        if (!onlySpooled.isEmpty() && event instanceof Event.Write write) {
+            onlySpooled.remove(write.timing().seq());
+        }
         if (event != null && !(started && event instanceof Event.Start)) {
             started |= event instanceof Event.Start;
             ended = event instanceof Event.End;
@@ -171,6 +179,10 @@ final class ProcessCursor implements Closeable {
 
     private void finish() {
         exhausted = true;
+        Spooled spooled = process.spooled();
+        if (spooled != null && !ended && lastLine >= spooled.follows().lines()) {
+            takeSpooled(new LogInput(spooled.link(), false));
+        }
         order.drain();
         sealCheck.finish();
         bad.files().forEach(file -> report(Kind.BAD_LINES, lastTime, file.count(), file.detail()));
@@ -186,7 +198,20 @@ final class ProcessCursor implements Closeable {
         if (!ended && !process.running() && lastInput != null) {
             String detail =
                     lastInput.name() + " has no end record: the proxy was killed, or what it wrote later is not here";
+            if (spooled != null && spooled.problem() != null) {
+                detail += ". Its spool " + spooled.link() + " was not read, since " + spooled.problem()
+                        + ", so writes that were acknowledged in its last second may be missing";
+            }
             report(Kind.UNCLEAN_STOP, lastTime, 1, detail);
+        }
+    }
+
+    private void takeSpooled(LogInput spool) {
+        long place = 0;
+        for (Event.Write write : onlySpooled.values()) {
+            sealCheck.acceptSpooled(spool, ++place, write);
+            lastTime = Math.max(lastTime, write.time());
+            order.accept(write);
         }
     }
 

@@ -12,7 +12,9 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -27,14 +29,15 @@ import java.util.stream.Stream;
  * STEM-000007.jsonl   a log file
  * STEM-000006.pruned  empty; retention deleted the files up to this number
  * STEM.packing        a packed file that is not yet whole
+ * STEM.spool          a link to its {@link Spool}
  * STEM.lock           locked while the proxy runs
  * </pre>
  */
 record ProcessFiles(Path directory, String stem) {
-    private static final Pattern NAME =
-            Pattern.compile("(audit-[0-9]{8}T[0-9]{6}Z-[\\w.-]*)-([0-9]{6,9})\\.jsonl(\\.gz|\\.zst)?");
-
-    private static final Pattern DRAFT = Pattern.compile("(audit-[0-9]{8}T[0-9]{6}Z-[\\w.-]*)\\.packing");
+    private static final String STEM = "(audit-[0-9]{8}T[0-9]{6}Z-[\\w.-]*)";
+    private static final Pattern NAME = Pattern.compile(STEM + "-([0-9]{6,9})\\.jsonl(\\.gz|\\.zst)?");
+    private static final Pattern DRAFT = Pattern.compile(STEM + "\\.packing");
+    private static final Pattern SPOOL = Pattern.compile(STEM + "\\.spool");
 
     /** Locks that this process holds. It must not open one to test it: closing any handle would release the lock. */
     private static final Set<Path> HELD = new HashSet<>();
@@ -60,7 +63,15 @@ record ProcessFiles(Path directory, String stem) {
     }
 
     static Optional<ProcessFiles> ownerOfDraft(Path file) {
-        Matcher name = DRAFT.matcher(String.valueOf(file.getFileName()));
+        return ownerOf(file, DRAFT);
+    }
+
+    static Optional<ProcessFiles> ownerOfSpool(Path file) {
+        return ownerOf(file, SPOOL);
+    }
+
+    private static Optional<ProcessFiles> ownerOf(Path file, Pattern kind) {
+        Matcher name = kind.matcher(String.valueOf(file.getFileName()));
         return name.matches()
                 ? Optional.of(new ProcessFiles(file.toAbsolutePath().resolveSibling(""), name.group(1)))
                 : Optional.empty();
@@ -82,7 +93,33 @@ record ProcessFiles(Path directory, String stem) {
     }
 
     Path createLog(int number) throws IOException {
-        return Files.createFile(numbered(number, "jsonl"), permissions(directory, "rw-------"));
+        return Files.createFile(log(number), permissions(directory, "rw-------"));
+    }
+
+    Path log(int number) {
+        return numbered(number, "jsonl");
+    }
+
+    /** In order, packed or not. */
+    List<Member> logsFrom(int number) throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.flatMap(file -> member(file).stream())
+                    .filter(file -> file.process().stem().equals(stem) && file.number() >= number)
+                    .sorted(Comparator.comparingInt(Member::number))
+                    .toList();
+        }
+    }
+
+    Path spoolLink() {
+        return directory.resolve(stem + ".spool");
+    }
+
+    /** The link goes first, since one that leads to nothing tells of a loss. Only a spool is deleted through it. */
+    void deleteSpool() throws IOException {
+        Spooled spooled = Spooled.of(this);
+        Path target = spooled != null && spooled.problem() == null ? spoolLink().toRealPath() : spoolLink();
+        Files.deleteIfExists(spoolLink());
+        Files.deleteIfExists(target);
     }
 
     /** Another proxy that prunes this directory may have made the mark already. */

@@ -3,6 +3,7 @@ package dev.oidproxy.audit.log;
 import dev.oidproxy.audit.log.LineDecoder.Line;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where the lines of one process of a proxy are, as a {@link Survey} found them. */
 final class ProcessLog {
@@ -12,6 +13,7 @@ final class ProcessLog {
     private volatile long earliest = Long.MAX_VALUE;
     private long began;
     private boolean running;
+    private @Nullable Spooled spooled;
 
     ProcessLog(String proxy) {
         this.proxy = proxy;
@@ -53,6 +55,15 @@ final class ProcessLog {
 
     synchronized long began() {
         return began;
+    }
+
+    void continueWith(Spooled spool) {
+        spooled = spool;
+    }
+
+    @Nullable
+    Spooled spooled() {
+        return spooled;
     }
 
     void markRunning() {

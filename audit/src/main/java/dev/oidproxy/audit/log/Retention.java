@@ -72,6 +72,7 @@ final class Retention {
     private static void deleteLast(ProcessFiles.Member file) throws IOException {
         Files.delete(file.path());
         Files.deleteIfExists(file.process().prunedMark(file.number() - 1));
+        file.process().deleteSpool();
         Files.deleteIfExists(file.process().lockFile());
     }
 

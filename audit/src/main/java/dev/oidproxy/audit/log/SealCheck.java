@@ -85,6 +85,13 @@ final class SealCheck {
         matchedAlready = true;
     }
 
+    /** Takes a record that only the spool has, after all lines. It counts as one more line that no seal covers. */
+    void acceptSpooled(LogInput spool, long place, Event event) {
+        all.add(spool, place);
+        stretch.add(spool, place);
+        stretch.note(event);
+    }
+
     void finish() {
         verify();
         if (!anySeal && !keys.isEmpty()) {

@@ -1,5 +1,6 @@
 package dev.oidproxy.audit.log;
 
+import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.internal.focus.Block;
 import dev.oidproxy.audit.internal.focus.Focus;
@@ -8,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -31,6 +33,9 @@ final class Skim {
     /** In which a write arrived whose outcome depends on other lines, perhaps those of another proxy. */
     private final NavigableSet<Long> unsettledMinutes = new ConcurrentSkipListSet<>();
 
+    /** When the writes in the spools arrived. Whether a file has one too shows only if its line is read. */
+    private final NavigableSet<Long> spooledTimes = new TreeSet<>();
+
     private volatile boolean givenUp;
 
     Skim(Focus focus) {
@@ -39,6 +44,15 @@ final class Skim {
 
     void add(FileSkim file) {
         files.add(file);
+    }
+
+    void see(Spooled spooled) {
+        Focus.Lookout lookout = focus.lookout(line -> {});
+        for (Event.Write write : spooled.writes()) {
+            spooledTimes.add(write.time());
+            lookout.see(0, write);
+        }
+        lookout.finish();
     }
 
     boolean hasRoomForBlock() {
@@ -68,7 +82,7 @@ final class Skim {
                 files.stream().filter(FileSkim::hasSeal).map(FileSkim::proxy).collect(Collectors.toSet());
         for (FileSkim file : files) {
             boolean lostItsSeals = !file.hasSeal() && sealing.contains(file.proxy());
-            file.keep(block -> lostItsSeals || focus.needs(block) || isNearUnsettled(block));
+            file.keep(block -> lostItsSeals || focus.needs(block) || isNearUnsettled(block) || mayBeSpooled(block));
         }
     }
 
@@ -82,6 +96,11 @@ final class Skim {
     private boolean isNearUnsettled(Block block) {
         Long minute = unsettledMinutes.ceiling(Math.floorDiv(block.earliest() - Settlement.WINDOW, MINUTE));
         return minute != null && minute * MINUTE <= block.latest() + Settlement.WINDOW;
+    }
+
+    private boolean mayBeSpooled(Block block) {
+        Long time = spooledTimes.ceiling(block.earliest());
+        return time != null && time <= block.latest();
     }
 
     /** Copies of a line must be compared. */

@@ -39,6 +39,7 @@ final class Survey {
             Threads.pool("oidproxy-log-survey", Runtime.getRuntime().availableProcessors());
     private final Map<String, ProcessLog> processes = new ConcurrentHashMap<>();
     private final Map<ProcessFiles, Boolean> running = new HashMap<>();
+    private final Map<ProcessFiles, Spooled> spools = new HashMap<>();
     private final Map<Path, FileSurvey> files = new LinkedHashMap<>();
     private final List<Damage> damage = new ArrayList<>();
 
@@ -96,7 +97,8 @@ final class Survey {
 
     /** Whether any of it is a log, or looks like one. */
     private boolean survey(Listing listing) throws IOException {
-        // Before any reading, or a proxy that stops meanwhile would seem to have been killed.
+        // Before any reading, or a proxy that stops meanwhile would seem to have been killed, and a record that
+        // moves from its spool to its file would be seen in neither.
         for (LogInput input : listing.inputs.values()) {
             isRunning(input);
         }
@@ -133,6 +135,15 @@ final class Survey {
                 file.owner.markRunning();
             }
         }
+        ProcessLog owner = file.owner;
+        if (owner != null) {
+            file.input
+                    .member()
+                    .map(ProcessFiles.Member::process)
+                    .filter(process -> process.stem().endsWith("-" + owner.proxy()))
+                    .map(spools::get)
+                    .ifPresent(owner::continueWith);
+        }
         file.finish();
         return file;
     }
@@ -149,8 +160,19 @@ final class Survey {
         ProcessFiles process = input.member().map(ProcessFiles.Member::process).orElse(null);
         if (process != null && !running.containsKey(process)) {
             running.put(process, process.isRunning());
+            readSpool(process);
         }
         return process != null && running.getOrDefault(process, false);
+    }
+
+    private void readSpool(ProcessFiles process) {
+        Spooled spooled = Spooled.of(process);
+        if (spooled != null) {
+            spools.put(process, spooled);
+            if (skim != null) {
+                skim.see(spooled);
+            }
+        }
     }
 
     /** A file is not missed if a sound copy was read, as while it is being packed, or after logrotate has moved it. */

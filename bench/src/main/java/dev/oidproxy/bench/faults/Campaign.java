@@ -20,6 +20,7 @@ import java.util.SplittableRandom;
 final class Campaign {
     private static final Duration RECOVERY = Duration.ofMinutes(2);
     private static final Duration HURRY = Duration.ofMillis(600);
+    private static final Duration LONGEST_RUSH = Duration.ofSeconds(5);
     private static final int RUN_UP_MILLIS = 400;
 
     /**
@@ -98,7 +99,16 @@ final class Campaign {
         if (healthy && plan.isSoak()) {
             violations.addAll(MemoryTrend.check(samples));
         }
-        return new Result(plan.seed(), took, dealt, stage.front.compressors, evidence, checker, samples, violations);
+        return new Result(
+                plan.seed(),
+                took,
+                dealt,
+                stage.front.compressors,
+                stage.drained(),
+                evidence,
+                checker,
+                samples,
+                violations);
     }
 
     /** Every kind comes once before any comes again. */
@@ -115,7 +125,11 @@ final class Campaign {
             workload.between(this::checkLeaks);
             recovers("the check for leaks");
         }
-        workload.hurry(HURRY);
+        // From then on, the run-up to each fault goes through the spool.
+        Wait.until(LONGEST_RUSH, () -> {
+            workload.hurry(HURRY);
+            return stage.hasSpool();
+        });
         Wait.millis(RUN_UP_MILLIS);
         saboteur.cause(fault, random.split());
         dealt.merge(fault, 1, Integer::sum);

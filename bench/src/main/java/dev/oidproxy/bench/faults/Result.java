@@ -17,6 +17,7 @@ record Result(
         Duration took,
         Map<Fault, Integer> faults,
         Set<Compressor> compressors,
+        List<Integer> drained,
         Evidence evidence,
         Checker checker,
         List<Sample> samples,
@@ -43,6 +44,9 @@ record Result(
                 "log gaps      %d, with %d documents%n",
                 log.gaps.size(),
                 log.gaps.stream().mapToLong(Event.Gap::documents).sum());
+        out.printf(
+                "spools        %d kills left %d records there alone%n",
+                drained.size(), drained.stream().mapToInt(Integer::intValue).sum());
         out.printf("excused       %s%n", counts(checker.excused));
         printSamples(out);
         out.printf("violations    %d%n", violations.size());

@@ -7,11 +7,15 @@ import dev.oidproxy.lab.server.ServerOptions;
 import dev.oidproxy.lab.server.ServerProcess;
 import dev.oidproxy.lab.server.Workspace;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -23,6 +27,7 @@ final class Stage implements AutoCloseable {
     private static final String BACK_HOST = "127.0.0.3";
     private static final String MEMBER_NAME = "localhost";
     private static final int MEMBERS = 3;
+    private static final Pattern DRAINED = Pattern.compile("Moved ([0-9]+) records");
 
     final ReplicaSet set = ReplicaSet.start(MEMBERS, ServerOptions.defaults());
     final Relay front;
@@ -60,6 +65,7 @@ final class Stage implements AutoCloseable {
         List<String> flags = new ArrayList<>(List.of("--upstream", upstream, "--advertise", FRONT_HOST));
         flags.addAll(List.of("--listen", ServerProcess.HOST + ":" + proxyPorts.get(0)));
         flags.addAll(List.of("--audit-dir", log.toString(), "--audit-file-size", "1MB"));
+        flags.addAll(List.of("--audit-spool", "/dev/shm"));
         // Every run starts at the same counter, just before a wrap: only the generator keeps their ids apart.
         flags.addAll(List.of("--counter-start", "ffff00"));
         for (int i = 0; i < MEMBERS; i++) {
@@ -68,11 +74,7 @@ final class Stage implements AutoCloseable {
         Path hosts = Files.writeString(scratch.directory().resolve("hosts"), BACK_HOST + " " + MEMBER_NAME + "\n");
         // A killed JVM leaves its unpacked native libraries in its temporary directory.
         String options = " -Djdk.net.hosts.file=" + hosts + " -Djava.io.tmpdir=" + scratch.directory();
-        return ProxyProcess.start(
-                flags,
-                Vitals.JAVA_OPTIONS + options,
-                disk.environment(),
-                directory.resolve("proxy-" + ++starts + ".log"));
+        return ProxyProcess.start(flags, Vitals.JAVA_OPTIONS + options, disk.environment(), outputFile(++starts));
     }
 
     /** Clients are kept away until the new proxy's idle state is known. */
@@ -86,6 +88,32 @@ final class Stage implements AutoCloseable {
 
     ProxyProcess proxy() {
         return proxy;
+    }
+
+    /** Whether the present proxy has been busy enough to make one. */
+    boolean hasSpool() {
+        return output(starts).contains("through the spool");
+    }
+
+    /** For each kill that left records in the spool alone, how many. */
+    List<Integer> drained() {
+        return IntStream.rangeClosed(1, starts)
+                .mapToObj(this::output)
+                .flatMap(text -> DRAINED.matcher(text).results())
+                .map(found -> Integer.valueOf(found.group(1)))
+                .toList();
+    }
+
+    private String output(int start) {
+        try {
+            return Files.readString(outputFile(start), StandardCharsets.ISO_8859_1);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Path outputFile(int start) {
+        return directory.resolve("proxy-" + start + ".log");
     }
 
     Vitals vitals() {

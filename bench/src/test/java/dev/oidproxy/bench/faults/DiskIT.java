@@ -18,6 +18,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -34,6 +37,8 @@ class DiskIT {
 
     /** Enough for the disk to count as quick, so that it is the event loop's own thread that meets the hang. */
     private static final int RUN_UP = 300;
+
+    private static final String SPOOL = "--audit-spool=/dev/shm";
 
     @TempDir
     Path directory;
@@ -56,6 +61,10 @@ class DiskIT {
                 "--audit-on-failure=refuse",
                 "--threads=1"));
         flags.addAll(List.of(more));
+        if (!flags.contains(SPOOL)) {
+            // With a spool, how busy the machine lets the run-up be would decide which reply is the first to wait.
+            flags.add("--audit-spool=off");
+        }
         proxy = ProxyProcess.start(flags, "", disk.environment(), directory.resolve("proxy.log"));
         writer = connect();
         insert(RUN_UP);
@@ -116,6 +125,59 @@ class DiskIT {
         assertStored(writer.receive().body());
         proxy.kill();
         assertThat(logged(Event.Write.class)).hasSize(RUN_UP + 1);
+    }
+
+    @Test
+    void whatABusyProxyAcknowledgedBehindAHungDiskOutlivesAKill() throws IOException {
+        start(SPOOL, "--audit-timeout=1h");
+        AtomicInteger acknowledged = new AtomicInteger(RUN_UP);
+        CompletableFuture<Void> writing = CompletableFuture.runAsync(() -> insertUntilCut(acknowledged));
+        await().atMost(PATIENCE).until(() -> !filesEndingIn(".spool").isEmpty());
+        Path spool = filesEndingIn(".spool").get(0).toRealPath();
+        disk.hangWrites();
+        await().atMost(PATIENCE).until(() -> disk.delayedCalls() > 0 && acknowledged.get() > writesInFiles());
+        readOnANewConnection();
+        proxy.kill();
+        writing.join();
+        int logged = logged(Event.Write.class).size();
+        assertThat(logged).isBetween(acknowledged.get(), acknowledged.get() + 1);
+        assertThat(writesInFiles()).isLessThan(acknowledged.get());
+
+        disk.mend();
+        writer.close();
+        start(SPOOL);
+        assertThat(proxy.stop(PATIENCE)).isTrue();
+        assertThat(writesInFiles()).isEqualTo(logged + RUN_UP);
+        assertThat(spool).doesNotExist();
+        assertThat(filesEndingIn(".spool")).isEmpty();
+    }
+
+    private void insertUntilCut(AtomicInteger acknowledged) {
+        try {
+            while (true) {
+                insert(1);
+                acknowledged.incrementAndGet();
+            }
+        } catch (IOException cut) {
+            assertThat(acknowledged).hasValueGreaterThan(RUN_UP);
+        }
+    }
+
+    private List<Path> filesEndingIn(String suffix) throws IOException {
+        try (Stream<Path> files = Files.list(log)) {
+            return files.filter(file -> file.toString().endsWith(suffix)).toList();
+        }
+    }
+
+    /** As a script would count them. */
+    private int writesInFiles() throws IOException {
+        int writes = 0;
+        for (Path file : filesEndingIn(".jsonl")) {
+            writes += (int) Files.readAllLines(file).stream()
+                    .filter(line -> line.contains("\"type\":\"write\""))
+                    .count();
+        }
+        return writes;
     }
 
     @ParameterizedTest

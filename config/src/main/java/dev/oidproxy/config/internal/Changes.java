@@ -47,6 +47,7 @@ public final class Changes {
             case AUDIT_RETAIN_AGE -> audit.retainAge();
             case AUDIT_ON_FAILURE -> audit.onFailure();
             case AUDIT_TIMEOUT -> audit.timeout();
+            case AUDIT_SPOOL -> audit.spool();
             case AUDIT_COMPRESS -> audit.compress();
             case AUDIT_USERS -> audit.users();
             case AUDIT_NS -> audit.namespaces();

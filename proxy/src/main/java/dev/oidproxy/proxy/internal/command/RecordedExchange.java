@@ -26,7 +26,7 @@ record RecordedExchange(Pending pending, LogListener log, long heapBytes, Runnab
         long before = log.records();
         pending.answered(reply);
         if (log.records() == before) {
-            // A write that left no record, as an upsert that matched, does not depend on the disk.
+            // Its record is in the spool, or it left none, as an upsert that matched does.
             release.run();
             return Verdict.FORWARD;
         }

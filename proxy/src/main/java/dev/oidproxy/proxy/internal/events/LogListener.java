@@ -23,12 +23,15 @@ public final class LogListener implements Listener {
 
     @Override
     public void heard(Event event) {
+        if (log.spool(event)) {
+            return;
+        }
         log.offer(event);
         records.get()[0]++;
         askForWrite();
     }
 
-    /** How many it has heard on the caller's thread, so that another loop's traffic does not count. */
+    /** How many that a reply must wait for it has heard on the caller's thread; other loops' traffic does not count. */
     public long records() {
         return records.get()[0];
     }
