@@ -20,13 +20,17 @@ final class Spooling {
     /** Writes between two looks: 100 a second. */
     static final int BUSY = 30;
 
+    static final int BUSY_LOOKS_TO_BEGIN = 5;
+
+    /** Ten seconds, since work comes in bursts and a short one would be over before a look had seen it. */
+    static final int QUIET_LOOKS_TO_PAUSE = 33;
+
     private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
 
-    private static final int BUSY_LOOKS_TO_BEGIN = 5;
     private static final int BUSY_LOOKS_TO_RETRY = 200;
 
     /** @param since the time of the look that gave it */
-    private record Permit(Spool spool, long since, boolean wasBusy) {}
+    private record Permit(Spool spool, long since) {}
 
     private final @Nullable Path directory;
     private final Path link;
@@ -38,6 +42,7 @@ final class Spooling {
     // Only whoever has the writer uses these.
     private @Nullable Spool spool;
     private int busyLooks;
+    private int quietLooks;
     private boolean warned;
 
     /** @param directory null for no spool */
@@ -51,9 +56,10 @@ final class Spooling {
     /** Puts the write into the spool and the backlog, or into neither. From any thread. */
     boolean offer(Event.Write write) {
         Permit now = permit;
-        boolean busy = writes.get() >= BUSY || writes.incrementAndGet() >= BUSY;
+        if (writes.get() < BUSY) {
+            writes.incrementAndGet();
+        }
         if (now == null
-                || !(busy || now.wasBusy)
                 || Math.abs(write.timing().replied() - now.since) > TRUST
                 || !backlog.addSpooled(write, now.spool)) {
             return false;
@@ -90,13 +96,14 @@ final class Spooling {
     void look(long time, Spool.Place place, boolean sound) {
         boolean busy = writes.getAndSet(0) >= BUSY;
         busyLooks = busy ? busyLooks + 1 : Math.min(busyLooks, 0);
+        quietLooks = busy ? 0 : Math.min(quietLooks + 1, QUIET_LOOKS_TO_PAUSE);
         if (spool != null && !spool.isInPlace()) {
             delete();
         }
         if (spool == null && directory != null && sound && busyLooks >= BUSY_LOOKS_TO_BEGIN) {
             create(directory, place);
         }
-        permit = spool != null && sound ? new Permit(spool, time, busy) : null;
+        permit = spool != null && sound && quietLooks < QUIET_LOOKS_TO_PAUSE ? new Permit(spool, time) : null;
     }
 
     /** A spool that still has records is left for the next start. */

@@ -158,6 +158,26 @@ class SpoolTest {
         assertThat(Logs.read(directory).damage()).isEmpty();
     }
 
+    @Test
+    void theSpoolStaysInUseBetweenBurstsAndRestsOnceTheLogIsQuiet() {
+        Spooling spooling = new Spooling(memory, root.resolve(LINK), new Backlog(), () -> {});
+        Runnable look = () -> spooling.look(NOW, new Spool.Place(1, 0), true);
+        Runnable burst = () -> {
+            upTo(Spooling.BUSY).forEach(spooling::offer);
+            look.run();
+        };
+        IntStream.range(0, Spooling.BUSY_LOOKS_TO_BEGIN).forEach(unused -> burst.run());
+
+        for (int quiet = 0; quiet < Spooling.QUIET_LOOKS_TO_PAUSE; quiet++) {
+            assertThat(spooling.offer(insert(1))).isTrue();
+            look.run();
+        }
+        assertThat(spooling.offer(insert(1))).isFalse();
+
+        burst.run();
+        assertThat(spooling.offer(insert(1))).isTrue();
+    }
+
     enum Death {
         BEFORE_THE_WRITE,
         IN_THE_WRITE,
