@@ -360,7 +360,7 @@ public final class AuditLog implements AutoCloseable {
 
     private void tidy(int openFile) {
         try {
-            SpoolDrain.all(options.directory());
+            SpoolDrain.besides(files);
         } catch (IOException | UncheckedIOException e) {
             LOG.warn("Cannot look for the spools of killed proxies in {}: {}", options.directory(), reason(e));
         }

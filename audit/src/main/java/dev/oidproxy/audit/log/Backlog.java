@@ -23,6 +23,7 @@ final class Backlog {
     private final Tally dropped = new Tally();
     private List<Event> events = new ArrayList<>();
     private int spooled;
+    private boolean tookUnspooled;
     private long waitingBytes;
     private long takenBytes;
     private long takenRecords;
@@ -47,9 +48,9 @@ final class Backlog {
         }
     }
 
-    /** Refuses while an event waits that is not in the spool, so that the spool continues the file without a hole. */
+    /** Refuses while an event is in neither the spool nor the file, so that the spool continues the file without a hole. */
     synchronized boolean addSpooled(Event.Write write, Spool spool) {
-        if (closed || overflowing || spooled < events.size() || !spool.put(write)) {
+        if (closed || overflowing || tookUnspooled || spooled < events.size() || !spool.put(write)) {
             return false;
         }
         events.add(write);
@@ -61,6 +62,7 @@ final class Backlog {
     /** The events count against the limit until {@link #release}. Those dropped after them are added to the tally. */
     synchronized Batch take(Tally missing) {
         Batch taken = new Batch(events, spooled);
+        tookUnspooled = spooled < events.size();
         events = new ArrayList<>(2);
         spooled = 0;
         takenBytes = waitingBytes;
@@ -74,6 +76,7 @@ final class Backlog {
     synchronized void release() {
         takenBytes = 0;
         takenRecords = 0;
+        tookUnspooled = false;
         if (full && !overflowing) {
             full = false;
         }

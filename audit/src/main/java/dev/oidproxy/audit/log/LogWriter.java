@@ -152,12 +152,23 @@ final class LogWriter {
             syncer.ownedUpTo();
         }
         staysInPlace();
-        if (failing) {
-            try {
+        try {
+            if (failing) {
                 resume();
-            } catch (IOException | RuntimeException e) {
-                LOG.debug("The audit log still cannot be written", e);
+            } else {
+                keepLock();
             }
+        } catch (IOException | RuntimeException e) {
+            LOG.debug("The audit directory still cannot be written", e);
+        }
+    }
+
+    /** Without its lock, other proxies would pack, prune and add to its open file. */
+    private void keepLock() throws IOException {
+        if (!Files.exists(files.lockFile())) {
+            files.createDirectory();
+            lock.close();
+            lock = files.lock();
         }
     }
 
@@ -281,11 +292,7 @@ final class LogWriter {
 
     /** Goes on in a new file, since nothing can be assumed about the end of one that failed. */
     private void resume() throws IOException {
-        if (!Files.exists(files.lockFile())) {
-            files.createDirectory();
-            lock.close();
-            lock = files.lock();
-        }
+        keepLock();
         Event.Gap gap = missing.gapUntil(now());
         switchTo(beginFile(gap));
         missing.clear();

@@ -51,10 +51,15 @@ record Packer(ProcessFiles own) {
         ProcessFiles.Member file = ProcessFiles.member(path).orElse(null);
         if (file != null && path.toString().endsWith(".jsonl") && Files.size(path) > 0) {
             boolean mine = file.process().stem().equals(own.stem());
-            if (mine ? file.number() < openFile : !file.process().isRunning()) {
+            if (mine ? file.number() < openFile : isFinal(file.process())) {
                 pack(path);
             }
         }
+    }
+
+    /** Until a killed proxy's spool is drained, another proxy may add to its last file. */
+    private static boolean isFinal(ProcessFiles process) throws IOException {
+        return !process.isRunning() && !Files.exists(process.spoolLink());
     }
 
     private void pack(Path plain) throws IOException {

@@ -114,10 +114,10 @@ record ProcessFiles(Path directory, String stem) {
         return directory.resolve(stem + ".spool");
     }
 
-    /** The link goes first, since one that leads to nothing tells of a loss. Only a spool is deleted through it. */
+    /** The link goes first, since one that leads to nothing tells of a loss. Only its own spool is deleted through it. */
     void deleteSpool() throws IOException {
         Spooled spooled = Spooled.of(this);
-        Path target = spooled != null && spooled.problem() == null ? spoolLink().toRealPath() : spoolLink();
+        Path target = spooled != null && spooled.atHome() ? spoolLink().toRealPath() : spoolLink();
         Files.deleteIfExists(spoolLink());
         Files.deleteIfExists(target);
     }

@@ -7,16 +7,31 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Deletes the oldest log files of a directory, whichever process wrote them, but never one that is being written. */
 final class Retention {
-    private record Old(ProcessFiles.Member file, long size, Instant written) {}
+    /** @param forms of one file: the packed one, and the plain one with the same lines or with those of a spool */
+    private record Old(ProcessFiles process, int number, List<Path> forms, long size, Instant written) {
+        Old with(Old other) {
+            List<Path> both =
+                    Stream.concat(forms.stream(), other.forms.stream()).toList();
+            return new Old(process, number, both, size + other.size, Collections.max(List.of(written, other.written)));
+        }
+
+        void delete() throws IOException {
+            for (Path form : forms) {
+                Files.delete(form);
+            }
+        }
+    }
 
     private Retention() {}
 
@@ -42,11 +57,11 @@ final class Retention {
                     return;
                 }
                 if (!process.isEmpty()) {
-                    prune(old.file());
+                    prune(old);
                     processes.add(process);
                     total -= old.size();
-                } else if (!old.file().process().isRunning()) {
-                    deleteLast(old.file());
+                } else if (!old.process().isRunning()) {
+                    deleteLast(old);
                     total -= old.size();
                 }
             }
@@ -60,17 +75,17 @@ final class Retention {
      * The file is unlinked, never emptied, since a reader or a backup may still hold it. It goes even if a full disk
      * has no room for its mark; the next mark covers it.
      */
-    private static void prune(ProcessFiles.Member file) throws IOException {
+    private static void prune(Old file) throws IOException {
         try {
             file.process().markPruned(file.number());
         } finally {
-            Files.delete(file.path());
+            file.delete();
         }
         Files.deleteIfExists(file.process().prunedMark(file.number() - 1));
     }
 
-    private static void deleteLast(ProcessFiles.Member file) throws IOException {
-        Files.delete(file.path());
+    private static void deleteLast(Old file) throws IOException {
+        file.delete();
         Files.deleteIfExists(file.process().prunedMark(file.number() - 1));
         file.process().deleteSpool();
         Files.deleteIfExists(file.process().lockFile());
@@ -79,17 +94,19 @@ final class Retention {
     private static List<List<Old>> list(Path directory) throws IOException {
         List<ProcessFiles.Member> files;
         try (Stream<Path> paths = Files.list(directory)) {
-            files = paths.flatMap(path -> ProcessFiles.member(path).stream())
-                    .sorted(Comparator.comparingInt(ProcessFiles.Member::number))
-                    .toList();
+            files = paths.flatMap(path -> ProcessFiles.member(path).stream()).toList();
         }
-        Map<ProcessFiles, List<Old>> processes = new HashMap<>();
+        Map<ProcessFiles, Map<Integer, Old>> processes = new HashMap<>();
         for (ProcessFiles.Member file : files) {
             BasicFileAttributes about = Files.readAttributes(file.path(), BasicFileAttributes.class);
+            Instant written = about.lastModifiedTime().toInstant();
+            Old old = new Old(file.process(), file.number(), List.of(file.path()), about.size(), written);
             processes
-                    .computeIfAbsent(file.process(), process -> new ArrayList<>())
-                    .add(new Old(file, about.size(), about.lastModifiedTime().toInstant()));
+                    .computeIfAbsent(file.process(), process -> new TreeMap<>())
+                    .merge(file.number(), old, Old::with);
         }
-        return List.copyOf(processes.values());
+        return processes.values().stream()
+                .<List<Old>>map(olds -> new ArrayList<>(olds.values()))
+                .toList();
     }
 }

@@ -10,6 +10,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Objects;
 
 /**
  * A ring of records in shared memory, where they outlive the process at the price of no system call. A link in the
@@ -27,6 +29,7 @@ final class Spool {
     static final int TAIL = 16;
     static final int LINES = 24;
     static final int FILE = 32;
+    static final int HOME = 40;
     static final int HEADER = 64;
 
     static final VarHandle WORDS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -55,6 +58,7 @@ final class Spool {
             Files.write(path, new byte[HEADER + ROOM]);
             Spool spool = new Spool(link, path, channel.map(FileChannel.MapMode.READ_WRITE, 0, HEADER + ROOM));
             WORDS.setRelease(spool.memory, 0, MAGIC);
+            WORDS.setRelease(spool.memory, HOME, homeOf(link));
             spool.release(0, now);
             Files.deleteIfExists(link);
             Files.createSymbolicLink(link, path);
@@ -63,6 +67,13 @@ final class Spool {
             Files.delete(path);
             throw e;
         }
+    }
+
+    /** Tells the directory of a link from a copy of it, whose link leads to the same spool. */
+    static long homeOf(Path link) throws IOException {
+        Path directory = link.toAbsolutePath().resolveSibling("");
+        return Objects.hashCode(
+                Files.readAttributes(directory, BasicFileAttributes.class).fileKey());
     }
 
     Path path() {

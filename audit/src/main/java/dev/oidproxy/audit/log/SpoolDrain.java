@@ -41,11 +41,12 @@ final class SpoolDrain {
         this.unwritten = spooled.bySeq();
     }
 
-    /** Drains the spool of each stopped process in the directory. */
-    static void all(Path directory) throws IOException {
+    /** Drains the spool of each stopped process in its directory. Its own would seem to be one if its lock was deleted. */
+    static void besides(ProcessFiles own) throws IOException {
         List<ProcessFiles> owners;
-        try (Stream<Path> paths = Files.list(directory)) {
+        try (Stream<Path> paths = Files.list(own.directory())) {
             owners = paths.flatMap(path -> ProcessFiles.ownerOfSpool(path).stream())
+                    .filter(owner -> !owner.stem().equals(own.stem()))
                     .toList();
         } catch (NoSuchFileException removed) {
             return;

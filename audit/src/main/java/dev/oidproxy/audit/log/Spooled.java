@@ -24,12 +24,14 @@ import org.jspecify.annotations.Nullable;
  * acknowledged by then is here or there, and some are in both.
  *
  * @param follows how far the log had come. Files that end before it are an old copy, which the spool does not continue
+ * @param atHome whether it was made for the link's directory, and not for one of which that is a copy
  * @param problem why nothing could be read
  */
 record Spooled(
         Path link,
         Spool.Place follows,
         List<Event.Write> writes,
+        boolean atHome,
         @Nullable String problem) {
     private static final int MAX_BYTES = 16 << 20;
 
@@ -56,7 +58,7 @@ record Spooled(
     }
 
     private static Spooled unreadable(Path link, String problem) {
-        return new Spooled(link, new Spool.Place(0, 0), List.of(), problem);
+        return new Spooled(link, new Spool.Place(0, 0), List.of(), false, problem);
     }
 
     private static Spooled read(Path link) throws IOException {
@@ -73,7 +75,8 @@ record Spooled(
                 throw new IOException("it is not a spool that this version knows");
             }
             Spool.Place follows = new Spool.Place((int) word(memory, Spool.FILE), word(memory, Spool.LINES));
-            return new Spooled(link, follows, entries(memory), null);
+            boolean atHome = word(memory, Spool.HOME) == Spool.homeOf(link);
+            return new Spooled(link, follows, entries(memory), atHome, null);
         }
     }
 

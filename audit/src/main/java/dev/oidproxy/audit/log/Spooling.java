@@ -44,6 +44,7 @@ final class Spooling {
     private int busyLooks;
     private int quietLooks;
     private boolean warned;
+    private boolean ended;
 
     /** @param directory null for no spool */
     Spooling(@Nullable Path directory, Path link, Backlog backlog, Runnable writeSoon) {
@@ -94,10 +95,18 @@ final class Spooling {
      * @param sound whether all is well with the log
      */
     void look(long time, Spool.Place place, boolean sound) {
+        if (ended) {
+            return;
+        }
         boolean busy = writes.getAndSet(0) >= BUSY;
         busyLooks = busy ? busyLooks + 1 : Math.min(busyLooks, 0);
         quietLooks = busy ? 0 : Math.min(quietLooks + 1, QUIET_LOOKS_TO_PAUSE);
         if (spool != null && !spool.isInPlace()) {
+            permit = null;
+            // The link may only be out of reach for now, along with the file that should get these records.
+            if (!spool.isEmpty()) {
+                return;
+            }
             delete();
         }
         if (spool == null && directory != null && sound && busyLooks >= BUSY_LOOKS_TO_BEGIN) {
@@ -108,8 +117,11 @@ final class Spooling {
 
     /** A spool that still has records is left for the next start. */
     void end() {
-        if (spool != null && spool.isEmpty()) {
+        ended = true;
+        if (spool == null || spool.isEmpty()) {
             delete();
+        } else {
+            LOG.warn("The last records are only in {}. Start a proxy on this audit log before a reboot.", spool.path());
         }
     }
 

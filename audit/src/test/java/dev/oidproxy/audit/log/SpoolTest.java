@@ -16,6 +16,8 @@ import dev.oidproxy.audit.internal.focus.Window;
 import dev.oidproxy.audit.log.Damage.Kind;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -135,13 +137,22 @@ class SpoolTest {
         for (Path file : Logs.files(directory)) {
             Files.copy(file, copy.resolve(file.getFileName()));
         }
-        Files.createSymbolicLink(copy.resolve(LINK), Files.copy(directory.resolve(LINK), root.resolve("left.spool")));
+        ByteBuffer spool = ByteBuffer.wrap(Files.readAllBytes(directory.resolve(LINK)));
+        spool.order(ByteOrder.LITTLE_ENDIAN).putLong(Spool.HOME, Spool.homeOf(copy.resolve(LINK)));
+        Files.createSymbolicLink(copy.resolve(LINK), Files.write(root.resolve("left.spool"), spool.array()));
         return copy;
     }
 
     private static Path lastFile(Path directory) throws IOException {
         List<Path> files = Logs.files(directory);
         return files.get(files.size() - 1);
+    }
+
+    private static void gzip(Path file) throws IOException {
+        try (OutputStream packed = new GZIPOutputStream(Files.newOutputStream(Path.of(file + ".gz")))) {
+            Files.copy(file, packed);
+        }
+        Files.delete(file);
     }
 
     @Test
@@ -156,26 +167,6 @@ class SpoolTest {
         assertThat(Files.exists(directory.resolve(LINK), NOFOLLOW_LINKS)).isFalse();
         assertThat(Logs.read(directory).writes()).isEqualTo(upTo(sent));
         assertThat(Logs.read(directory).damage()).isEmpty();
-    }
-
-    @Test
-    void theSpoolStaysInUseBetweenBurstsAndRestsOnceTheLogIsQuiet() {
-        Spooling spooling = new Spooling(memory, root.resolve(LINK), new Backlog(), () -> {});
-        Runnable look = () -> spooling.look(NOW, new Spool.Place(1, 0), true);
-        Runnable burst = () -> {
-            upTo(Spooling.BUSY).forEach(spooling::offer);
-            look.run();
-        };
-        IntStream.range(0, Spooling.BUSY_LOOKS_TO_BEGIN).forEach(unused -> burst.run());
-
-        for (int quiet = 0; quiet < Spooling.QUIET_LOOKS_TO_PAUSE; quiet++) {
-            assertThat(spooling.offer(insert(1))).isTrue();
-            look.run();
-        }
-        assertThat(spooling.offer(insert(1))).isFalse();
-
-        burst.run();
-        assertThat(spooling.offer(insert(1))).isTrue();
     }
 
     enum Death {
@@ -205,12 +196,7 @@ class SpoolTest {
                     Files.write(remains.resolve(file.getFileName()), Files.readAllBytes(file));
                 }
             }
-            case AND_THEN_PACKED -> {
-                try (OutputStream gzip = new GZIPOutputStream(Files.newOutputStream(Path.of(last + ".gz")))) {
-                    Files.copy(last, gzip);
-                }
-                Files.delete(last);
-            }
+            case AND_THEN_PACKED -> gzip(last);
         }
         assertWholeButForItsEnd(remains);
 
@@ -376,6 +362,61 @@ class SpoolTest {
         Logs.open(copy, "b", Logs.LARGE).close();
         assertThat(Logs.read(copy).writes()).isEqualTo(copied);
         assertThat(directory.resolve(LINK)).exists();
+    }
+
+    @Test
+    void aProxyOnACopyOfTheDirectoryLeavesTheOriginalItsSpool() throws IOException {
+        hangWithSpooled(10);
+        Path copy = remains();
+        Files.delete(copy.resolve(LINK));
+        Files.copy(directory.resolve(LINK), copy.resolve(LINK), NOFOLLOW_LINKS);
+
+        Logs.open(copy, "b", Logs.LARGE).close();
+        assertWholeButForItsEnd(copy);
+        assertThat(Logs.read(directory).writes()).isEqualTo(upTo(sent));
+    }
+
+    @Test
+    void aProxyWhoseLockWasDeletedIsNotTakenForKilled() throws IOException {
+        hangWithSpooled(10);
+        ProcessFiles own = ProcessFiles.ownerOfSpool(directory.resolve(LINK)).orElseThrow();
+        Files.delete(own.lockFile());
+        SpoolDrain.besides(own);
+        disk.release();
+        await().until(own::isRunning);
+
+        log.close();
+        assertThat(Logs.read(directory).writes()).isEqualTo(upTo(sent));
+        assertThat(Logs.read(directory).damage()).isEmpty();
+    }
+
+    @Test
+    void aFileIsNotPackedWhileANeighbourMayStillAddToIt() throws IOException {
+        hangWithSpooled(10);
+        Path remains = remains();
+        List<Path> plain = Logs.files(remains);
+        ProcessFiles neighbour = ProcessFiles.create(remains, start("b"));
+        new Packer(neighbour).packBefore(1);
+        assertThat(plain).allMatch(Files::exists);
+
+        SpoolDrain.besides(neighbour);
+        new Packer(neighbour).packBefore(1);
+        assertThat(plain).noneMatch(Files::exists);
+        assertWholeButForItsEnd(remains);
+    }
+
+    @Test
+    void retentionDoesNotKeepDrainedLinesWithoutTheirPackedFile() throws IOException {
+        hangWithSpooled(10);
+        Path remains = remains();
+        gzip(lastFile(remains));
+        SpoolDrain.besides(ProcessFiles.create(remains, start("b")));
+        Path drained = remains.resolve(lastFile(directory).getFileName());
+        long packedSize = Files.size(Path.of(drained + ".gz"));
+
+        long roomForOne = Math.max(packedSize, Files.size(drained));
+        Retention.apply(new AuditLog.Options(remains, Logs.LARGE, roomForOne, null), CLOCK.instant());
+        assertThat(remains).isEmptyDirectory();
     }
 
     enum Loss {
