@@ -3,7 +3,6 @@ package dev.oidproxy.audit.log;
 import dev.oidproxy.audit.Event;
 import dev.oidproxy.audit.Micros;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
@@ -46,6 +45,7 @@ public final class AuditLog implements AutoCloseable {
     private final Syncer syncer;
     private final LogWriter writer;
     private final Spooling spooling;
+    private final Housekeeping housekeeping;
 
     /** Held by whoever uses the writer. */
     private final ReentrantLock writing = new ReentrantLock();
@@ -113,6 +113,7 @@ public final class AuditLog implements AutoCloseable {
         syncer = new Syncer(files, start.time(), clock);
         writer = new LogWriter(files, opener, syncer, options.fileSize(), start, clock, signingKey);
         spooling = new Spooling(options.spool(), files.spoolLink(), backlog, writeSoon);
+        housekeeping = new Housekeeping(options, files, clock);
     }
 
     /** Creates the directory if need be, and writes the start record. */
@@ -279,7 +280,7 @@ public final class AuditLog implements AutoCloseable {
     }
 
     private void leave() {
-        tidy(Integer.MAX_VALUE);
+        housekeeping.run(Integer.MAX_VALUE);
         try {
             writer.unlock();
         } catch (IOException e) {
@@ -355,28 +356,7 @@ public final class AuditLog implements AutoCloseable {
     }
 
     private void tidy() {
-        tidy(writer.fileNumber());
-    }
-
-    private void tidy(int openFile) {
-        try {
-            SpoolDrain.besides(files);
-        } catch (IOException | UncheckedIOException e) {
-            LOG.warn("Cannot look for the spools of killed proxies in {}: {}", options.directory(), reason(e));
-        }
-        try {
-            if (options.compress()) {
-                new Packer(files).packBefore(openFile);
-            }
-        } catch (IOException | UncheckedIOException | LinkageError e) {
-            // zstd's native code cannot be loaded from a temporary directory that forbids it; retention must go on.
-            LOG.warn("Cannot pack finished audit files in {}: {}", options.directory(), reason(e));
-        }
-        try {
-            Retention.apply(options, clock.instant());
-        } catch (IOException | UncheckedIOException e) {
-            LOG.warn("Cannot delete old audit files in {}: {}", options.directory(), reason(e));
-        }
+        housekeeping.run(writer.fileNumber());
     }
 
     private void watch() {

@@ -43,7 +43,8 @@ final class Spool {
     private final Path link;
     private final Path path;
     private final ByteBuffer memory;
-    private final ByteBuffer entry = SpoolEntry.buffer();
+    private final byte[] bytes = new byte[SpoolEntry.MAX_BYTES];
+    private final ByteBuffer entry = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
 
     private Spool(Path link, Path path, ByteBuffer memory) {
         this.link = link;
@@ -92,9 +93,9 @@ final class Spool {
         }
         int at = (int) (head % ROOM);
         int beforeWrap = Math.min(length, ROOM - at);
-        memory.put(HEADER + at, entry.array(), 0, beforeWrap);
+        memory.put(HEADER + at, bytes, 0, beforeWrap);
         if (beforeWrap < length) {
-            memory.put(HEADER, entry.array(), beforeWrap, length - beforeWrap);
+            memory.put(HEADER, bytes, beforeWrap, length - beforeWrap);
         }
         WORDS.setRelease(memory, HEAD, head + length);
         return true;

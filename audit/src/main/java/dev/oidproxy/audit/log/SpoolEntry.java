@@ -13,7 +13,6 @@ import dev.oidproxy.audit.Session;
 import dev.oidproxy.audit.Timing;
 import dev.oidproxy.objectid.Oid;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SpoolEntry {
     /** An entry of the most runs and the longest texts is under 18 KB. */
-    private static final int MAX_BYTES = 20 * 1024;
+    static final int MAX_BYTES = 20 * 1024;
 
     // An entry holds places in these lists, which a change to an enum must not move.
     private static final List<Origin> ORIGINS = List.of(Origin.PROXY, Origin.CLIENT, Origin.SERVER);
@@ -35,10 +34,6 @@ final class SpoolEntry {
     private static final byte ABSENT = -1;
 
     private SpoolEntry() {}
-
-    static ByteBuffer buffer() {
-        return ByteBuffer.allocate(MAX_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-    }
 
     /** Returns false, with any part of it written, if the write is not ordinary. */
     static boolean encode(Event.Write write, ByteBuffer out) {

@@ -61,7 +61,7 @@ class SpoolEntryTest {
 
     @Test
     void aWriteIsEitherRefusedOrComesBackAsItWas() {
-        ByteBuffer bytes = SpoolEntry.buffer();
+        ByteBuffer bytes = ByteBuffer.allocate(SpoolEntry.MAX_BYTES);
         int taken = 0;
         for (int i = 0; i < 20_000; i++) {
             Event.Write write = anyWrite();
@@ -92,7 +92,8 @@ class SpoolEntryTest {
                 1,
                 Collections.nCopies(Event.Write.MAX_RUNS, Events.run(1, 1, STORED)),
                 new Layout(false, null));
-        assertThat(SpoolEntry.encode(write, SpoolEntry.buffer())).isTrue();
+        assertThat(SpoolEntry.encode(write, ByteBuffer.allocate(SpoolEntry.MAX_BYTES)))
+                .isTrue();
     }
 
     @Test
