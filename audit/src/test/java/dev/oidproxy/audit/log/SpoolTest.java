@@ -302,6 +302,23 @@ class SpoolTest {
     }
 
     @Test
+    void theGapOfARemovedFileReachesBackToWhatWasStillInTheSpool() throws IOException {
+        hangWithSpooled(0);
+        long answered = NOW - Spooling.TRUST / 2;
+        assertThat(log.spool(insertAt(++sent, answered))).isTrue();
+        Files.delete(lastFile(directory));
+        disk.release();
+        log.flush();
+        log.close();
+
+        Logs logs = Logs.read(directory);
+        // A look at the file may come just before that record is written, and then it is in the new file.
+        assertThat(logs.writes().contains(insertAt(sent, answered))
+                        || logs.only(Event.Gap.class).get(0).from() == answered)
+                .isTrue();
+    }
+
+    @Test
     void aStopWithAFullDiskLeavesTheSpoolToTheNextStart() throws IOException {
         hangWithSpooled(500);
         diskIsFull.set(true);

@@ -1,6 +1,7 @@
 package dev.oidproxy.bench.faults;
 
 import dev.oidproxy.audit.Event;
+import dev.oidproxy.audit.Micros;
 import dev.oidproxy.audit.Outcome;
 import dev.oidproxy.audit.log.Damage;
 import dev.oidproxy.bench.faults.Evidence.Stored;
@@ -22,6 +23,9 @@ import java.util.stream.Collectors;
 
 /** Checks clients, database and log against each other. */
 final class Checker {
+    /** A spooled record reaches the file at most this long after its reply, and by then the file may be gone. */
+    static final long SPOOL_LAG = Micros.SECOND;
+
     final List<Violation> violations = new ArrayList<>();
     final Map<Excuse, Long> excused = new EnumMap<>(Excuse.class);
     final LogAccount log;
@@ -60,7 +64,10 @@ final class Checker {
     /** A gap must end with its fault. It may begin before, when a write arrived whose record was then lost. */
     private List<Excuses.Gap> checkGaps() {
         List<Period> faults = new ArrayList<>(evidence.fullDisks());
-        evidence.removals().forEach(removal -> faults.add(removal.period()));
+        for (Removal removal : evidence.removals()) {
+            faults.add(new Period(
+                    removal.period().from() - SPOOL_LAG, removal.period().to()));
+        }
         List<Excuses.Gap> genuine = new ArrayList<>();
         for (Event.Gap gap : log.gaps) {
             Optional<Period> fault = faults.stream()

@@ -26,7 +26,11 @@ import java.util.List;
 public final class LogTarget {
     private static final Path FILE =
             Workspace.create().directory().resolve("audit-20261012T011453Z-a1b2c3d4-000001.jsonl");
-    private static final String COMMON = "{\"v\":1,\"proxy\":\"a1b2c3d4\",\"time\":\"2026-10-12T01:14:53.000000Z\",";
+
+    /** Of two lines with one number the longer is read, so these two are longer than any input. */
+    private static final String COMMON =
+            "{\"v\":1,\"proxy\":\"a1b2c3d4\"," + " ".repeat(8192) + "\"time\":\"2026-10-12T01:14:53.000000Z\",";
+
     private static final String FIRST = COMMON + "\"n\":1,\"type\":\"start\",\"file\":1,\"version\":\"0\","
             + "\"mode\":\"assign\",\"idScheme\":\"standard\",\"generator\":\"0a1b2c3d4e\"}\n";
     private static final String LAST = "\n" + COMMON
@@ -50,12 +54,8 @@ public final class LogTarget {
                 damage::add,
                 done -> require(done >= 0 && done <= 1, "progress is a fraction"));
         require(entries.get(0).event() instanceof Event.Start, "the line before the damage is read");
-        // Of two lines with one number only one is read.
-        boolean rival = new String(input, StandardCharsets.ISO_8859_1).contains("1000");
         require(
-                rival
-                        || entries.stream()
-                                .anyMatch(entry -> entry.event() instanceof Event.Gap gap && gap.documents() == 37),
+                entries.stream().anyMatch(entry -> entry.event() instanceof Event.Gap gap && gap.documents() == 37),
                 "the line after the damage is read");
         require(!damage.isEmpty(), "lines that are missing are reported");
         settle(entries);

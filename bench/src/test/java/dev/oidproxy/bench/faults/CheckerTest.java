@@ -148,6 +148,22 @@ class CheckerTest {
     }
 
     @Test
+    void aGapCoversACallWhoseRecordWasStillInTheSpoolAtTheRemoval() throws IOException {
+        assertThat(checkRemovalAt(DURING.to() + Checker.SPOOL_LAG / 10)).isEmpty();
+    }
+
+    @Test
+    void aGapCoversNoCallThatEndedLongBeforeTheRemoval() throws IOException {
+        assertThat(checkRemovalAt(DURING.to() + 2 * Checker.SPOOL_LAG))
+                .containsOnly(Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
+    }
+
+    private List<Kind> checkRemovalAt(long time) throws IOException {
+        removals.add(new Removal(new Period(time, time), 2));
+        return check(gap(new Period(DURING.from(), time), 2));
+    }
+
+    @Test
     void aRemovedFileCoversNothingWithoutAGap() throws IOException {
         removals.add(new Removal(DURING, 2));
         assertThat(check()).containsOnly(Kind.ACKNOWLEDGED_BUT_NOT_LOGGED_AS_STORED);
