@@ -23,6 +23,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,9 +52,13 @@ class DiskIT {
     private ProxyProcess proxy;
     private RawConnection writer;
 
-    private void start(String... more) throws IOException {
+    @BeforeEach
+    void makeTheDisk() throws IOException {
         log = directory.resolve("audit");
         disk = new SlowDisk(directory);
+    }
+
+    private void start(String... more) throws IOException {
         List<String> flags = new ArrayList<>(List.of(
                 "--upstream=" + TestServers.shared().uri(),
                 "--listen=" + ServerProcess.HOST + ":" + port,
@@ -132,7 +137,7 @@ class DiskIT {
         start(SPOOL, "--audit-timeout=1h");
         AtomicInteger acknowledged = new AtomicInteger(RUN_UP);
         CompletableFuture<Void> writing = CompletableFuture.runAsync(() -> insertUntilCut(acknowledged));
-        await().atMost(PATIENCE).until(() -> !filesEndingIn(".spool").isEmpty());
+        await().atMost(PATIENCE).until(() -> acknowledged.get() > writesInFiles());
         Path spool = filesEndingIn(".spool").get(0).toRealPath();
         disk.hangWrites();
         await().atMost(PATIENCE).until(() -> disk.delayedCalls() > 0 && acknowledged.get() > writesInFiles());
