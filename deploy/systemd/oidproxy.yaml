@@ -16,7 +16,7 @@ admin: 127.0.0.1:9117
 audit-dir: /var/lib/oidproxy
 # Nothing is deleted unless this is set, so the log can fill the disk.
 #audit-retain-size: 20GB
-# Saves a busy proxy about a sixth of its CPU. The files are then up to a tenth of a second behind.
+# Saves a busy proxy about a seventh of its CPU. The files are then up to a tenth of a second behind.
 #audit-spool: /run/oidproxy
 
 # Protects readers that page by _id.
