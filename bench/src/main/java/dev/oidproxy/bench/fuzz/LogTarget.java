@@ -53,7 +53,11 @@ public final class LogTarget {
                 entries::add,
                 damage::add,
                 done -> require(done >= 0 && done <= 1, "progress is a fraction"));
-        require(entries.get(0).event() instanceof Event.Start, "the line before the damage is read");
+        require(
+                entries.stream()
+                        .anyMatch(entry -> entry.event() instanceof Event.Start start
+                                && start.version().equals("0")),
+                "the line before the damage is read");
         require(
                 entries.stream().anyMatch(entry -> entry.event() instanceof Event.Gap gap && gap.documents() == 37),
                 "the line after the damage is read");
