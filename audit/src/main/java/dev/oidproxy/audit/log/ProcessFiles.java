@@ -92,6 +92,17 @@ record ProcessFiles(Path directory, String stem) {
         return Optional.of(new Member(process, Integer.parseInt(name.group(2)), file));
     }
 
+    /** Of all processes, in no order. */
+    static List<Member> members(Path directory) throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.flatMap(file -> member(file).stream()).toList();
+        }
+    }
+
+    boolean isNamedAfter(String proxy) {
+        return stem.endsWith("-" + proxy);
+    }
+
     Path createLog(int number) throws IOException {
         return Files.createFile(log(number), permissions(directory, "rw-------"));
     }
@@ -102,12 +113,10 @@ record ProcessFiles(Path directory, String stem) {
 
     /** In order, packed or not. */
     List<Member> logsFrom(int number) throws IOException {
-        try (Stream<Path> files = Files.list(directory)) {
-            return files.flatMap(file -> member(file).stream())
-                    .filter(file -> file.process().stem().equals(stem) && file.number() >= number)
-                    .sorted(Comparator.comparingInt(Member::number))
-                    .toList();
-        }
+        return members(directory).stream()
+                .filter(file -> file.process().stem().equals(stem) && file.number() >= number)
+                .sorted(Comparator.comparingInt(Member::number))
+                .toList();
     }
 
     Path spoolLink() {

@@ -92,12 +92,8 @@ final class Retention {
     }
 
     private static List<List<Old>> list(Path directory) throws IOException {
-        List<ProcessFiles.Member> files;
-        try (Stream<Path> paths = Files.list(directory)) {
-            files = paths.flatMap(path -> ProcessFiles.member(path).stream()).toList();
-        }
         Map<ProcessFiles, Map<Integer, Old>> processes = new HashMap<>();
-        for (ProcessFiles.Member file : files) {
+        for (ProcessFiles.Member file : ProcessFiles.members(directory)) {
             BasicFileAttributes about = Files.readAttributes(file.path(), BasicFileAttributes.class);
             Instant written = about.lastModifiedTime().toInstant();
             Old old = new Old(file.process(), file.number(), List.of(file.path()), about.size(), written);

@@ -129,8 +129,7 @@ final class SealCheck {
         misnamed = raw.lineNumber() == 1
                 && raw.input()
                         .member()
-                        .filter(name ->
-                                name.process().stem().endsWith("-" + start.proxy()) && name.number() != start.file())
+                        .filter(name -> name.process().isNamedAfter(start.proxy()) && name.number() != start.file())
                         .isPresent();
     }
 

@@ -32,7 +32,7 @@ final class Spool {
     static final int HOME = 40;
     static final int HEADER = 64;
 
-    static final VarHandle WORDS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle WORDS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     /** Some 3,000 single inserts. */
     private static final int ROOM = 512 * 1024;
@@ -88,7 +88,7 @@ final class Spool {
         }
         int length = entry.position();
         long head = head();
-        if (head + length - word(TAIL) > ROOM) {
+        if (head + length - word(memory, TAIL) > ROOM) {
             return false;
         }
         int at = (int) (head % ROOM);
@@ -102,7 +102,7 @@ final class Spool {
     }
 
     long head() {
-        return word(HEAD);
+        return word(memory, HEAD);
     }
 
     /** Frees all before an earlier {@link #head}, at whose time the log ended at that place. */
@@ -114,11 +114,11 @@ final class Spool {
     }
 
     boolean isEmpty() {
-        return head() == word(TAIL);
+        return head() == word(memory, TAIL);
     }
 
     boolean isHalfFull() {
-        return head() - word(TAIL) > ROOM / 2;
+        return head() - word(memory, TAIL) > ROOM / 2;
     }
 
     /** Whether a reader would find it. */
@@ -134,7 +134,7 @@ final class Spool {
         }
     }
 
-    private long word(int at) {
+    static long word(ByteBuffer memory, int at) {
         return (long) WORDS.getAcquire(memory, at);
     }
 }

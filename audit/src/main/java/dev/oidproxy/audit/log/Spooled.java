@@ -1,7 +1,7 @@
 package dev.oidproxy.audit.log;
 
 import static dev.oidproxy.audit.log.Spool.HEADER;
-import static dev.oidproxy.audit.log.Spool.WORDS;
+import static dev.oidproxy.audit.log.Spool.word;
 
 import dev.oidproxy.audit.Event;
 import java.io.IOException;
@@ -98,9 +98,5 @@ record Spooled(
             throw new IOException("it is damaged", e);
         }
         return writes;
-    }
-
-    private static long word(ByteBuffer memory, int at) {
-        return (long) WORDS.getAcquire(memory, at);
     }
 }

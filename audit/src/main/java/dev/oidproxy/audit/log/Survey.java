@@ -140,7 +140,7 @@ final class Survey {
             file.input
                     .member()
                     .map(ProcessFiles.Member::process)
-                    .filter(process -> process.stem().endsWith("-" + owner.proxy()))
+                    .filter(process -> process.isNamedAfter(owner.proxy()))
                     .map(spools::get)
                     .ifPresent(owner::continueWith);
         }
